@@ -40,7 +40,10 @@ export default defineConfig(
   {
     ignores: ['libs/kafka/**'],
     rules: {
-      'no-restricted-imports': ['error', { patterns: [{ group: ['kafkajs', 'kafkajs/*'], message: 'Use @godwit/kafka.' }] }],
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ group: ['kafkajs', 'kafkajs/*'], message: 'Use @godwit/kafka.' }] },
+      ],
     },
   },
   {

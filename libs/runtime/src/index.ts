@@ -1,1 +1,11 @@
-export {};
+export { Answers, startAnswering } from './answering.ts';
+export * from './asker.ts';
+export * from './back-off.ts';
+export * from './log.ts';
+export * from './loop.ts';
+export * from './probe-server.ts';
+export * from './readiness.ts';
+export * from './secret-box.ts';
+export * from './service.ts';
+export * from './settings.ts';
+export * from './startup-error.ts';

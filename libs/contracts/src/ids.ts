@@ -1,0 +1,36 @@
+import { randomFillSync } from 'node:crypto';
+
+export type IdPrefix = 'whk' | 'whe' | 'wha' | 'req';
+
+const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
+const COUNTER_DIGITS = 4;
+const COUNTER_LIMIT = 32 ** COUNTER_DIGITS;
+
+const entropy = Buffer.alloc(12);
+let stemMs = 0;
+let stem = '';
+let counter = 0;
+
+/**
+ * A prefix and 26 Crockford base32 characters: 10 of time, 12 random ones for each millisecond, and a counter.
+ * Ids made by one process always ascend, also while its clock steps back.
+ */
+export function newId(prefix: IdPrefix, nowMs: number = Date.now()): string {
+  if (nowMs > stemMs || counter === COUNTER_LIMIT) {
+    stemMs = Math.max(nowMs, stemMs + 1);
+    stem = base32(stemMs, 10);
+    for (const byte of randomFillSync(entropy)) stem += ALPHABET.charAt(byte & 31);
+    counter = 0;
+  }
+  return `${prefix}_${stem}${base32(counter++, COUNTER_DIGITS)}`;
+}
+
+export function idPattern(prefix: IdPrefix): RegExp {
+  return new RegExp(`^${prefix}_[${ALPHABET}]{26}$`);
+}
+
+function base32(value: number, digits: number): string {
+  let text = '';
+  for (let rest = value; text.length < digits; rest = Math.floor(rest / 32)) text = ALPHABET.charAt(rest % 32) + text;
+  return text;
+}

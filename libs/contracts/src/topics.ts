@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { endpointDeleted, endpointSaved, endpointsChanged } from './endpoint.facts.ts';
+import { attemptFailed, attemptSucceeded, deliveryCancelled, deliveryDeferred } from './outcome.facts.ts';
+import { deliveryReleased, eventAccepted } from './work.facts.ts';
+
+/** Something that happened. Its organization decides its partition, in every topic alike. */
+export interface Fact {
+  kind: string;
+  organizationId: string;
+  body?: Buffer;
+}
+
+export interface Topic<F extends Fact = Fact> {
+  /** Without the install's prefix. */
+  name: string;
+  /** A compacted topic keeps the latest record of each key; the others keep the retention period. */
+  compacted: boolean;
+  fact: z.ZodType<F>;
+}
+
+export type FactOf<T extends Topic> = z.infer<T['fact']>;
+
+export const topics = {
+  events: {
+    name: 'events',
+    compacted: false,
+    fact: z.discriminatedUnion('kind', [eventAccepted, endpointsChanged]),
+  },
+  deliveries: {
+    name: 'deliveries',
+    compacted: false,
+    fact: z.discriminatedUnion('kind', [deliveryReleased, endpointsChanged]),
+  },
+  attempts: {
+    name: 'attempts',
+    compacted: false,
+    fact: z.discriminatedUnion('kind', [
+      attemptSucceeded,
+      attemptFailed,
+      deliveryDeferred,
+      deliveryCancelled,
+      endpointDeleted,
+    ]),
+  },
+  endpoints: { name: 'endpoints', compacted: true, fact: endpointSaved },
+} satisfies Record<string, Topic>;

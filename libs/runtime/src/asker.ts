@@ -1,0 +1,51 @@
+import type { Answerer, Question } from '@godwit/contracts';
+import { Client, credentials, Metadata } from '@grpc/grpc-js';
+import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { addressOf, KEY_HEADER, methodOf } from './answering.ts';
+import { required, SETTINGS, type Settings } from './settings.ts';
+
+const DEADLINE_MS = 5000;
+const CHANNEL = {
+  'grpc.initial_reconnect_backoff_ms': 100,
+  'grpc.max_reconnect_backoff_ms': 1000,
+  'grpc.enable_http_proxy': 0,
+};
+
+/** Another service did not answer. */
+export class UnansweredError extends Error {}
+
+/** Asks other services questions. */
+@Injectable()
+export class Asker implements OnApplicationShutdown {
+  private readonly clients: Record<Answerer, Client>;
+  private readonly metadata = new Metadata();
+
+  constructor(@Inject(SETTINGS) settings: Settings) {
+    this.metadata.set(KEY_HEADER, required(settings, 'internalKey'));
+    const connect = (service: Answerer) =>
+      new Client(addressOf(service, settings), credentials.createInsecure(), CHANNEL);
+    this.clients = { ledger: connect('ledger') };
+  }
+
+  ask<Request, Answer>(question: Question<Request, Answer>, request: Request): Promise<Answer> {
+    const { path, requestSerialize, responseDeserialize } = methodOf(question);
+    return new Promise((resolve, reject) => {
+      this.clients[question.service].makeUnaryRequest(
+        path,
+        requestSerialize,
+        responseDeserialize,
+        request,
+        this.metadata,
+        { deadline: Date.now() + DEADLINE_MS },
+        (error, answer) => {
+          if (error) reject(new UnansweredError(`${question.service}: ${error.message}`));
+          else resolve(answer as Answer);
+        },
+      );
+    });
+  }
+
+  onApplicationShutdown(): void {
+    for (const client of Object.values(this.clients)) client.close();
+  }
+}

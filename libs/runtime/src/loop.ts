@@ -1,0 +1,39 @@
+import { BackOff, sleep } from './back-off.ts';
+
+/** Runs one step again and again, never two at once. A step answers how many milliseconds to rest after it. */
+export class Loop {
+  private readonly stopping = new AbortController();
+  private resting = new AbortController();
+  private readonly finished: Promise<void>;
+
+  constructor(job: string, step: () => Promise<number>) {
+    this.finished = this.run(new BackOff(job), step);
+  }
+
+  /** Cuts the rest short; during a step, skips the rest after it. */
+  wake(): void {
+    this.resting.abort();
+  }
+
+  /** Waits for the step under way. */
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    this.wake();
+    await this.finished;
+  }
+
+  private async run(backOff: BackOff, step: () => Promise<number>): Promise<void> {
+    // Lets the owner's constructor finish before the first step uses it.
+    await Promise.resolve();
+    while (!this.stopping.signal.aborted) {
+      this.resting = new AbortController();
+      try {
+        const restMs = await step();
+        backOff.succeeded();
+        await sleep(restMs, this.resting.signal);
+      } catch (error) {
+        await backOff.failed(error, this.stopping.signal);
+      }
+    }
+  }
+}

@@ -35,6 +35,7 @@ export async function startAnswering(
     [`${PACKAGE}.${service}`]: Object.fromEntries(methods.map((question) => [question.name, methodOf(question)])),
   };
   return startMicroservice(module, context, {
+    inject: [],
     useFactory: () => ({ transport: Transport.GRPC, options: { url, package: PACKAGE, packageDefinition } }),
   }).catch((error: unknown) => {
     if (!describeError(error).includes('EADDRINUSE')) throw error;

@@ -1,1 +1,4 @@
-export {};
+export * from './test-install.ts';
+export { createAuthority, type Authority, type Certificate } from './certificates.ts';
+export { eventually } from './eventually.ts';
+export { startReceiver, type ReceivedRequest, type Receiver, type Script } from './receiver.ts';

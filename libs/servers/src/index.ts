@@ -1,1 +1,7 @@
-export {};
+export { freePort } from './free-port.ts';
+export { prepareKafka } from './kafka.ts';
+export { preparePostgres } from './postgres.ts';
+export { keptSecret } from './private-files.ts';
+export type { Server } from './server.ts';
+export { startServers, type Servers } from './start-servers.ts';
+export { killServers } from './tethered-process.ts';

@@ -1,0 +1,5 @@
+export { installOnce } from './cache.js';
+export { lockFolder } from './lock.js';
+export { run } from './run.js';
+export { SetupError } from './setup-error.js';
+export { findJava, findMaven, findPostgres } from './tools.js';

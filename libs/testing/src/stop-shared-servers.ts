@@ -1,0 +1,1 @@
+export { removeSharedServers as default } from './start-shared-servers.ts';

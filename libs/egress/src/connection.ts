@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { Client, errors, type Dispatcher } from 'undici';
+import { Client, type Dispatcher } from 'undici';
 
 /** One open socket, with an undici client that speaks HTTP/1.1 on it, one request at a time. */
 export class Connection {
@@ -20,10 +20,7 @@ export class Connection {
       keepAliveMaxTimeout: IDLE_MS,
       keepAliveTimeoutThreshold: 1000,
       // undici asks again only when the socket has closed. It stalls if it is answered at once.
-      connect: (_, answer) =>
-        queueMicrotask(() =>
-          socket.destroyed ? answer(new errors.SocketError('closed'), null) : answer(null, socket),
-        ),
+      connect: (_, answer) => queueMicrotask(() => (socket.destroyed ? answer(hangUp(), null) : answer(null, socket))),
     });
 
     const read = socket.read.bind(socket);
@@ -61,4 +58,9 @@ const IDLE_MS = 30_000;
 export interface Handler extends Dispatcher.DispatchHandler {
   /** Sees, and may change, what was read before undici parses it. */
   onBytes(chunk: Buffer): void;
+}
+
+/** Not undici's own `SocketError`, after which it would ask for a socket again, without end. */
+function hangUp(): Error {
+  return Object.assign(new Error('The connection has closed'), { code: 'ECONNRESET' });
 }

@@ -44,8 +44,11 @@ export class ConnectionPool {
 
   release(connection: Connection, now: number): void {
     connection.rest();
-    // Not in this turn: undici is still reading the end of the answer.
-    if (now - connection.openedAt > MAX_AGE_MS) return queueMicrotask(() => connection.close());
+    if (now - connection.openedAt > MAX_AGE_MS) {
+      // Not in this turn: undici is still reading the end of the answer.
+      queueMicrotask(() => connection.close());
+      return;
+    }
 
     const stack = this.idleByOrigin.get(connection.origin);
     if (stack) stack.push(connection);

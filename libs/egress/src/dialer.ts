@@ -46,12 +46,13 @@ export class Dialer {
       rejectUnauthorized: true,
     });
     socket.on('session', (session: Buffer) => this.sessions.set(origin, session));
-    socket.on('error', () => this.sessions.delete(origin));
+    socket.on('error', () => undefined);
     try {
       await once(socket, 'secureConnect', { signal });
       return socket;
     } catch (error) {
       socket.destroy();
+      this.sessions.delete(origin);
       throw faultOf(error, 'tls');
     }
   }

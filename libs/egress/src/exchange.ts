@@ -24,7 +24,7 @@ export class Exchange implements Handler {
     private readonly request: SendRequest,
     private readonly resolve: (result: SendResult) => void,
   ) {
-    this.deadline = setTimeout(Exchange.expire, request.timeoutMs, this);
+    this.deadline = setTimeout(() => this.expire(), request.timeoutMs);
   }
 
   start(): void {
@@ -69,9 +69,9 @@ export class Exchange implements Handler {
     else this.giveUp(faultOf(error, 'connection'));
   }
 
-  private static expire(this: void, exchange: Exchange): void {
-    const missing = exchange.connection ? 'answer' : 'connection';
-    exchange.giveUp(new Fault('timeout', `No ${missing} within ${exchange.request.timeoutMs / 1000} s`));
+  private expire(): void {
+    const missing = this.connection ? 'answer' : 'connection';
+    this.giveUp(new Fault('timeout', `No ${missing} within ${this.request.timeoutMs / 1000} s`));
   }
 
   private sendOn(connection: Connection): void {

@@ -1,4 +1,5 @@
 import type { FailureKind } from '@godwit/contracts';
+import { errors } from 'undici';
 
 /** Why a request got no answer. Its message is fit for the attempt log. */
 export class Fault extends Error {
@@ -18,7 +19,7 @@ export function faultOf(error: unknown, step: Step): Fault {
   const code = codeOf(error);
   const shortage = shortages[code];
   if (shortage) return new Fault('unsent', `${shortage} (${code})`);
-  if (code.startsWith('HPE_')) return new Fault(step, 'The answer was not valid HTTP');
+  if (error instanceof errors.HTTPParserError) return new Fault(step, 'The answer was not valid HTTP');
   // Under TLS 1.3 a receiver that wants a client certificate says so only after the handshake.
   const kind = code.startsWith('ERR_SSL_') ? 'tls' : step;
   return new Fault(kind, reasons[kind][code] ?? `${vagueReasons[kind]}${code && ` (${code})`}`);

@@ -13,7 +13,7 @@ import { candidatesFor, parseHosts, parseSearch, type Search } from './name-file
  */
 export class SystemResolver {
   // c-ares cuts the first wait to 250 ms once a server has proved quick, so a slow name needs several tries.
-  private readonly dns = new Resolver({ timeout: 1000, tries: 5, maxTimeout: 3000 });
+  private readonly dns = new Resolver({ timeout: 1000, tries: 6, maxTimeout: 5000 });
   private files?: NameFiles;
 
   constructor(private readonly sources: Sources = { hostsFile: '/etc/hosts', resolvConf: '/etc/resolv.conf' }) {

@@ -1,1 +1,46 @@
-export {};
+import { mkdir } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { measure } from './measure.ts';
+import { parseOptions, type Options } from './options.ts';
+import { json, table, type Result } from './report.ts';
+import { scenarioFor } from './scenarios.ts';
+
+const interruption = new AbortController();
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+  process.on(signal, () => interruption.abort(new Error(`Stopped by ${signal}.`)));
+}
+
+try {
+  const options = parseOptions(process.argv);
+  if (process.platform !== 'linux') throw new Error('The benchmark reads /proc, so it runs only on Linux.');
+  const results = await run(options);
+  console.log(options.json ? json(results) : table(results));
+} catch (error) {
+  console.error(`The benchmark failed. ${error instanceof Error ? error.message : String(error)}`);
+  process.exitCode = 1;
+}
+
+/** Senders take turns within each scenario, so that a machine whose speed drifts treats them alike. */
+async function run(options: Options): Promise<Result[]> {
+  const plan = options.scenarios.flatMap((scenario) =>
+    options.senders.flatMap((sender) => {
+      const standIn = scenarioFor(sender, scenario);
+      const runsAnyway = standIn !== scenario && options.scenarios.includes(standIn);
+      return runsAnyway ? [] : { sender, scenario: standIn, rounds: [] as Result['rounds'] };
+    }),
+  );
+  if (options.profile) await mkdir(options.profile, { recursive: true });
+
+  for (let round = 1; round <= options.rounds; round++) {
+    for (const { sender, scenario, rounds } of plan) {
+      console.error(`Round ${round} of ${options.rounds}: ${scenario.name} on ${sender.name}`);
+      const profileFile =
+        options.profile && resolve(options.profile, `${sender.name}-${scenario.name}-${round}.cpuprofile`);
+      const settings = { warmUpSeconds: options.warmUp, windowSeconds: options.duration, profileFile };
+      const figures = await measure(sender, scenario, settings, interruption.signal);
+      console.error(`  ${Math.round(figures.deliveriesPerSecond)} a second; ${figures.deliveries} deliveries checked`);
+      rounds.push(figures);
+    }
+  }
+  return plan.map((entry) => ({ ...entry, sender: entry.sender.name }));
+}

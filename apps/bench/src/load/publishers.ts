@@ -1,0 +1,99 @@
+import { connect, type Socket } from 'node:net';
+import { LOOPBACK } from '../loopback.ts';
+import type { Scenario } from '../scenarios.ts';
+import type { RunningSender } from '../senders/sender.ts';
+import { cameTrue } from '../waiting.ts';
+import { firstLine, HttpReader } from './http-reader.ts';
+import { dataOf } from './payloads.ts';
+import type { Tally } from './tally.ts';
+
+const DRAIN_WITHIN_MS = 60_000;
+
+/** One spell of load. Each publisher is a connection of its own. */
+export class Publishers implements Disposable {
+  private readonly sockets: Socket[];
+  private unanswered = 0;
+  private flatOut = false;
+  private pacer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly sender: RunningSender,
+    private readonly scenario: Scenario,
+    private readonly tally: Tally,
+    private readonly fail: (error: unknown) => void,
+  ) {
+    this.sockets = Array.from({ length: scenario.publishers }, () => this.connect());
+  }
+
+  /** Each publisher sends again as soon as it is answered, unless too much is owed. */
+  startFlatOut(): void {
+    this.flatOut = true;
+    for (const socket of this.sockets) this.publishWhenAllowed(socket);
+  }
+
+  /** Publishes by the clock and waits for no answer, so a sender that stalls cannot thin out its own slow samples. */
+  startPaced(eventsPerSecond: number): void {
+    const startMs = performance.now();
+    let sent = 0;
+    this.pacer = setInterval(() => {
+      while (sent < ((performance.now() - startMs) * eventsPerSecond) / 1000) {
+        const socket = this.sockets[sent++ % this.sockets.length];
+        if (socket) this.publish(socket, performance.now());
+      }
+    }, 1);
+  }
+
+  /** Stops publishing, and waits until every event is accepted and has arrived. */
+  async drain(signal: AbortSignal): Promise<void> {
+    this.stop();
+    if (await cameTrue(() => this.unanswered === 0 && this.tally.owed === 0, DRAIN_WITHIN_MS, signal)) return;
+    throw new Error(
+      `${DRAIN_WITHIN_MS / 1000} s after the load ended, ${this.tally.owed} deliveries had not arrived, ` +
+        `and ${this.unanswered} publish calls had no answer.`,
+    );
+  }
+
+  [Symbol.dispose](): void {
+    this.stop();
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  private stop(): void {
+    this.flatOut = false;
+    clearInterval(this.pacer);
+  }
+
+  private connect(): Socket {
+    const socket = connect({ host: LOOPBACK, port: this.sender.port, noDelay: true });
+    socket.on('error', (error) => this.fail(new Error(`A publisher lost its connection: ${error.message}.`)));
+    socket.on('end', () => this.fail(new Error("The sender closed a publisher's connection.")));
+    new HttpReader((head, body) => {
+      if (!head.startsWith('HTTP/1.1 202')) {
+        throw new Error(`A publish call was answered with ${firstLine(head)}: ${body.toString()}`);
+      }
+      this.unanswered--;
+      this.publishWhenAllowed(socket);
+    }).follow(socket, this.fail);
+    return socket;
+  }
+
+  private publishWhenAllowed(socket: Socket): void {
+    if (!this.flatOut) return;
+    const room = this.tally.holdBack();
+    if (!room) this.publish(socket);
+    // All that waited go on together: to check again would let them through one at a time, which no real load does.
+    void room?.then(() => {
+      if (this.flatOut) this.publish(socket);
+    });
+  }
+
+  private publish(socket: Socket, nowMs?: number): void {
+    const events = [];
+    while (events.length < this.scenario.eventsPerRequest) {
+      const { eventNumber, organization } = this.tally.publish(nowMs);
+      events.push({ organization, data: dataOf(eventNumber) });
+    }
+    this.unanswered++;
+    socket.write(this.sender.publishRequest(events), 'latin1');
+  }
+}

@@ -1,0 +1,59 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { sum } from '../statistics.ts';
+
+/** /proc counts time in hundredths of a second. */
+export const TICK_US = 10_000;
+
+export type Part = 'node' | 'kafka' | 'postgres';
+
+export interface ProcessUse {
+  pid: number;
+  parentPid: number;
+  part: Part;
+  /** Includes its children that have ended, so the total of a tree never falls. */
+  cpuUs: number;
+}
+
+/** A process and all its descendants. */
+export function processTree(rootPid: number): ProcessUse[] {
+  const all = readdirSync('/proc')
+    .filter((name) => /^\d+$/.test(name))
+    .map((pid) => readProcessFile(pid, 'stat'))
+    .filter((stat) => stat !== '')
+    .map(parseStat);
+  const tree = all.filter(({ pid }) => pid === rootPid);
+  for (const parent of tree) tree.push(...all.filter(({ parentPid }) => parentPid === parent.pid));
+  return tree;
+}
+
+/** Reads /proc/PID/stat, where the program's name may hold spaces and brackets. */
+export function parseStat(stat: string): ProcessUse {
+  const nameEnd = stat.lastIndexOf(')');
+  const name = stat.slice(stat.indexOf('(') + 1, nameEnd);
+  const fields = stat
+    .slice(nameEnd + 2)
+    .split(' ')
+    .map(Number);
+  return {
+    pid: parseInt(stat),
+    parentPid: fields[1] ?? 0,
+    part: name === 'java' ? 'kafka' : name === 'postgres' ? 'postgres' : 'node',
+    cpuUs: sum(fields.slice(11, 15)) * TICK_US,
+  };
+}
+
+/** The sum of each one's peak. It errs high: peaks need not coincide, and shared pages count in every process. */
+export function peakRssMib(processes: ProcessUse[]): number {
+  const peakKib = ({ pid }: ProcessUse): number =>
+    Number(/^VmHWM:\s*(\d+)/m.exec(readProcessFile(pid, 'status'))?.[1] ?? 0);
+  return sum(processes.map(peakKib)) / 1024;
+}
+
+/** Empty when the process has just ended. */
+function readProcessFile(pid: number | string, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
+  } catch {
+    return '';
+  }
+}

@@ -1,0 +1,39 @@
+export interface Scenario {
+  name: string;
+  organizations: number;
+  endpointsEach: number;
+  publishers: number;
+  eventsPerRequest: number;
+  /** How long each receiver takes to answer. */
+  answerAfterMs: number;
+  /** How many receivers stop answering once the warm-up is over. */
+  hangingEndpoints: number;
+  /** A fixed pace, kept whatever the sender does. Without it, publishers go as fast as they are answered. */
+  eventsPerSecond?: number;
+  windowSeconds: number;
+}
+
+const single: Scenario = {
+  name: 'single',
+  organizations: 20,
+  endpointsEach: 1,
+  publishers: 128,
+  eventsPerRequest: 1,
+  answerAfterMs: 0,
+  hangingEndpoints: 0,
+  windowSeconds: 5,
+};
+
+export const scenarios: Scenario[] = [
+  single,
+  { ...single, name: 'batch', publishers: 4, eventsPerRequest: 100 },
+  { ...single, name: 'fan-out', endpointsEach: 10 },
+  { ...single, name: 'realistic', organizations: 500, answerAfterMs: 200 },
+  { ...single, name: 'latency', eventsPerSecond: 300, windowSeconds: 10 },
+  { ...single, name: 'isolation', eventsPerSecond: 300, hangingEndpoints: 4, windowSeconds: 40 },
+];
+
+/** A sender with no batch call runs *single* in place of *batch*. */
+export function scenarioFor(sender: { takesBatches: boolean }, scenario: Scenario): Scenario {
+  return scenario.eventsPerRequest > 1 && !sender.takesBatches ? single : scenario;
+}

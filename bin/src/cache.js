@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { lockFolder } from './lock.js';
@@ -21,25 +21,17 @@ export function userCache() {
 export async function installOnce(name, install, cache = userCache()) {
   const folder = join(cache, name);
   if (isInstalled(folder)) return folder;
-  try {
-    mkdirSync(cache, { recursive: true });
-    const lock = await waitForLock(`${folder}.download`);
-    try {
-      if (isInstalled(folder)) return folder;
+  await whileSettingUp(
+    `${folder}.download`,
+    'make it writable, or set XDG_CACHE_HOME to a folder that is',
+    async () => {
+      if (isInstalled(folder)) return;
       rmSync(folder, { recursive: true, force: true });
       await install(folder);
       writeFileSync(join(folder, '.complete'), '');
-      return folder;
-    } finally {
-      lock?.release();
-    }
-  } catch (error) {
-    const { code, syscall } = /** @type {NodeJS.ErrnoException} */ (error);
-    if (!code || !syscall) throw error;
-    throw new SetupError(
-      `Cannot write to ${cache} (${code}): make it writable, or set XDG_CACHE_HOME to a folder that is.`,
-    );
-  }
+    },
+  );
+  return folder;
 }
 
 /** @param {string} folder */
@@ -47,10 +39,17 @@ export function isInstalled(folder) {
   return existsSync(join(folder, '.complete'));
 }
 
-/** @param {string} folder */
-export async function waitForLock(folder) {
-  const lock = await lockFolder(folder, 1000);
-  if (lock) return lock;
-  console.error(`Waiting for another Godwit to finish setting up ${dirname(folder)}…`);
-  return lockFolder(folder, Infinity);
+/**
+ * Runs `work` while no other process does, under a lock in the folder `locked`.
+ * @param {string} locked
+ * @param {string} advice What to do if that folder cannot be written.
+ * @param {() => Promise<void>} work
+ */
+export async function whileSettingUp(locked, advice, work) {
+  let lock = await lockFolder(locked, 1000).catch((/** @type {unknown} */ error) => {
+    throw new SetupError(`Cannot write to ${dirname(locked)} (${String(error)}): ${advice}.`);
+  });
+  if (!lock) console.error(`Waiting for another Godwit to finish setting up ${dirname(locked)}…`);
+  lock ??= await lockFolder(locked, Infinity);
+  await work().finally(lock?.release);
 }

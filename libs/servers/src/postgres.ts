@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findPostgres } from '@godwit/launcher';
+import { StartupError } from '@godwit/runtime/startup-error';
 import { freePort } from './free-port.ts';
 import { handOver, postgresAccount } from './postgres-account.ts';
 import { createOnce, keptSecret } from './private-files.ts';
@@ -26,6 +27,10 @@ const CONFIG = {
 /** A PostgreSQL, not yet started, that keeps its data in `folder`. Whatever is missing is installed or made. */
 export async function preparePostgres(folder: string): Promise<Server> {
   const [data, passwordFile] = [join(folder, 'data'), join(folder, 'password')];
+  if (existsSync(data) && !existsSync(passwordFile))
+    throw new StartupError(
+      `${data} has no password file beside it: restore that, or set GODWIT_HOME to another folder.`,
+    );
   const account = postgresAccount();
   const programs = await findPostgres(await majorVersionOf(data), account);
   await mkdir(folder, { recursive: true, mode: 0o700 });

@@ -17,7 +17,9 @@ export async function startServers(folder: string): Promise<Servers> {
     prepareKafka(join(folder, 'kafka')),
     preparePostgres(join(folder, 'postgres')),
   ]);
-  const stop = async () => void (await Promise.all([kafka.stop(), postgres.stop()]));
+  const stop = async () => {
+    await Promise.all([kafka.stop(), postgres.stop()]);
+  };
   await Promise.all([kafka.start(), postgres.start()]).catch(async (error: unknown) => {
     await stop();
     throw error;

@@ -1,0 +1,13 @@
+import { launch } from './src/launch.js';
+
+/** What `npm run NAME` starts. */
+const tasks = {
+  test: ['node_modules/.bin/jest'],
+  bench: ['apps/bench/dist/main.js'],
+  lint: ['node_modules/.bin/nx', 'run-many', '--targets=lint,format'],
+};
+
+const [name, ...args] = process.argv.slice(2);
+await launch([...tasks[/** @type {keyof typeof tasks} */ (name)], ...args], {
+  nodeOptions: name === 'test' ? ['--experimental-vm-modules', '--disable-warning=ExperimentalWarning'] : [],
+});

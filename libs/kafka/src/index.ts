@@ -1,1 +1,7 @@
-export {};
+export * from './batch.ts';
+export * from './cluster.ts';
+export * from './consumer.ts';
+export * from './fact-writer.ts';
+export * from './kafka.module.ts';
+export * from './read-range.ts';
+export * from './transport.ts';

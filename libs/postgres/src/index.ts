@@ -1,1 +1,5 @@
-export {};
+export * from './columns.ts';
+export * from './database.ts';
+export * from './sql.ts';
+export * from './stored-offsets.ts';
+export * from './forward-migration.ts';

@@ -20,6 +20,23 @@ export interface RunningService {
 /** The main export of every service. It resolves once the service is started, which may be before it is ready. */
 export type StartService = (context: ServiceContext) => Promise<RunningService>;
 
+/** One service from several parts. They start in order and stop in reverse, also when one fails to start. */
+export function together(...parts: StartService[]): StartService {
+  return async (context) => {
+    const running: RunningService[] = [];
+    const close = async () => {
+      for (const part of running) await part.close();
+    };
+    try {
+      for (const start of parts) running.unshift(await start(context));
+    } catch (error) {
+      await close();
+      throw error;
+    }
+    return { close };
+  };
+}
+
 @Module({})
 class RootModule {}
 

@@ -1,0 +1,78 @@
+import { newId } from '@godwit/contracts';
+import { Egress, type SendResult } from '@godwit/egress';
+import { retryWaitMs, type RetryPolicy } from '@godwit/policy';
+import { SETTINGS, type Settings } from '@godwit/runtime';
+import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
+import type { Delivery } from './delivery.ts';
+import type { Endpoint } from './endpoint-directory.ts';
+import { outcomeOf, Outcomes } from './outcomes.ts';
+
+/** Makes one attempt: call, then record. */
+@Injectable()
+export class Courier implements OnModuleDestroy {
+  private readonly egress: Egress;
+  private readonly retryPolicy: RetryPolicy;
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly outcomes: Outcomes,
+  ) {
+    this.egress = new Egress({ allowNetworks: settings.allowNetworks });
+    this.retryPolicy = { scheduleMs: settings.retryScheduleMs, throttleWaitMs: settings.throttleWaitMs };
+  }
+
+  call({ eventId, body }: Delivery, endpoint: Endpoint, now: number): Promise<SendResult> {
+    const keys = endpoint.keys.filter(({ expiresAt }) => expiresAt === null || expiresAt > now).map(({ key }) => key);
+    return this.egress.send({
+      target: endpoint.target,
+      id: eventId,
+      body,
+      keys,
+      timeoutMs: this.settings.requestTimeoutMs,
+    });
+  }
+
+  record(delivery: Delivery, endpoint: Endpoint, startedAt: number, result: SendResult, window: number): void {
+    if (result.kind === 'unsent') {
+      this.outcomes.defer(delivery, window);
+      return;
+    }
+
+    const attempt = Object.assign(outcomeOf(delivery, window), {
+      attemptId: newId('wha'),
+      eventType: delivery.eventType,
+      trigger: delivery.attemptNumber === 1 ? ('initial' as const) : ('retry' as const),
+      url: endpoint.target.loggedUrl,
+      endpointVersion: endpoint.version,
+      startedAt,
+      durationMs: result.durationMs,
+      statusCode: result.statusCode,
+      response: result.response,
+    });
+    if (result.kind === 'succeeded') {
+      this.outcomes.record(delivery, Object.assign(attempt, { kind: 'attempt_succeeded' as const }));
+      return;
+    }
+
+    const { failure, reason, statusCode, retryAfter } = result;
+    const at = startedAt + result.durationMs;
+    const waitMs = retryWaitMs(
+      this.retryPolicy,
+      { attemptNumber: delivery.attemptNumber, at, statusCode, timedOut: failure === 'timeout', retryAfter },
+      Math.random,
+    );
+    const nextAttemptAt = waitMs === undefined ? null : at + waitMs;
+    this.outcomes.record(delivery, {
+      ...attempt,
+      kind: 'attempt_failed',
+      failure,
+      reason,
+      nextAttemptAt,
+      body: delivery.body,
+    });
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.egress.close();
+  }
+}

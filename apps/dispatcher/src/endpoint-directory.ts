@@ -1,0 +1,106 @@
+import { EventEmitter, once } from 'node:events';
+import { topics, type EndpointSaved } from '@godwit/contracts';
+import { signingKey, targetOf, type SigningKey, type Target } from '@godwit/egress';
+import { Cluster, Consumer, throwAwayGroup, type Batch } from '@godwit/kafka';
+import { subscribes } from '@godwit/policy';
+import { Readiness, SecretBox } from '@godwit/runtime';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+
+/** An endpoint's configuration, prepared for sending. */
+export interface Endpoint extends EndpointSaved {
+  target: Target;
+  keys: { key: SigningKey; expiresAt: number | null }[];
+}
+
+/** Every endpoint's current configuration, followed from the `endpoints` topic. */
+@Injectable()
+export class EndpointDirectory implements OnModuleDestroy {
+  private readonly byId = new Map<string, Endpoint>();
+  private readonly byOrganization = new Map<string, Endpoint[]>();
+  private readonly nextOffsets = new Map<number, number>();
+  private readonly progress = new EventEmitter().setMaxListeners(0);
+  private readonly consumer: Consumer;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly secretBox: SecretBox,
+    readiness: Readiness,
+  ) {
+    const topic = topics.endpoints;
+    this.consumer = new Consumer(cluster, {
+      group: throwAwayGroup('directory'),
+      topics: [topic],
+      owner: {
+        assign: (partitions) =>
+          Promise.resolve(partitions.map((partition) => ({ topic, partition, offset: this.nextOffset(partition) }))),
+      },
+      handle: (batch) => Promise.resolve(this.apply(batch as Batch<typeof topic>)),
+    }).start();
+    readiness.watch('endpoint directory', () => this.consumer.working);
+  }
+
+  get(endpointId: string): Endpoint | undefined {
+    return this.byId.get(endpointId);
+  }
+
+  /** The endpoints that get an event which stands at `offset` in `events`. */
+  subscribers(organizationId: string, eventType: string, offset: number): Endpoint[] {
+    const endpoints = this.byOrganization.get(organizationId) ?? [];
+    return endpoints.filter((each) => offset >= each.firstEventOffset && subscribes(each.subscriptions, eventType));
+  }
+
+  /** Resolves once the directory holds every change before `offset`. */
+  async reach(partition: number, offset: number, signal: AbortSignal): Promise<void> {
+    while (this.nextOffset(partition) < offset) await once(this.progress, 'read', { signal });
+  }
+
+  /** Resolves once the directory holds every change made so far. */
+  async catchUp(partitions: number[], signal: AbortSignal): Promise<void> {
+    const ranges = await this.cluster.ranges(topics.endpoints);
+    for (const partition of partitions) await this.reach(partition, ranges[partition]?.end ?? 0, signal);
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.consumer.stop();
+  }
+
+  private nextOffset(partition: number): number {
+    return this.nextOffsets.get(partition) ?? 0;
+  }
+
+  private apply({ partition, records, nextOffset }: Batch<typeof topics.endpoints>): void {
+    for (const { key, facts, tombstone } of records) {
+      if (tombstone) this.remove(key);
+      for (const fact of facts) this.add(this.prepare(fact));
+    }
+    this.nextOffsets.set(partition, nextOffset);
+    this.progress.emit('read');
+  }
+
+  private prepare(saved: EndpointSaved): Endpoint {
+    const keys = saved.secrets.map(({ sealed, expiresAt }) => ({
+      key: signingKey(this.secretBox.open(sealed, saved.endpointId)),
+      expiresAt,
+    }));
+    return { ...saved, target: targetOf(saved.url), keys };
+  }
+
+  private add(endpoint: Endpoint): void {
+    if ((this.byId.get(endpoint.endpointId)?.version ?? 0) > endpoint.version) return;
+    this.remove(endpoint.endpointId);
+    this.byId.set(endpoint.endpointId, endpoint);
+    this.byOrganization.set(endpoint.organizationId, [
+      ...(this.byOrganization.get(endpoint.organizationId) ?? []),
+      endpoint,
+    ]);
+  }
+
+  private remove(endpointId: string): void {
+    const endpoint = this.byId.get(endpointId);
+    if (!endpoint) return;
+    this.byId.delete(endpointId);
+    const others = this.byOrganization.get(endpoint.organizationId)?.filter((each) => each !== endpoint) ?? [];
+    if (others.length > 0) this.byOrganization.set(endpoint.organizationId, others);
+    else this.byOrganization.delete(endpoint.organizationId);
+  }
+}

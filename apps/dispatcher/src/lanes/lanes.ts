@@ -1,0 +1,129 @@
+import { sleep } from '@godwit/runtime';
+import { Injectable } from '@nestjs/common';
+import { Courier } from '../courier.ts';
+import type { Delivery } from '../delivery.ts';
+import { EndpointDirectory, type Endpoint } from '../endpoint-directory.ts';
+import { Outcomes } from '../outcomes.ts';
+import { Lane } from './lane.ts';
+
+/** Past either total, only a lane that is below an equal share of it gets more. So the bound is twice the total. */
+const SHARED_REQUESTS = 4096;
+const SHARED_BYTES = 96 * 1024 * 1024;
+const SWEEP_MS = 250;
+const FORGET_IDLE_MS = 30_000;
+
+/** Gives each endpoint a lane of its own, so that none waits for another. What a lane cannot hold is deferred. */
+@Injectable()
+export class Lanes {
+  private readonly lanes = new Map<string, Lane>();
+  private readonly gated = new Set<Lane>();
+  private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS);
+  private inFlight = 0;
+  private bytes = 0;
+  private maySend = () => true;
+
+  constructor(
+    private readonly directory: EndpointDirectory,
+    private readonly courier: Courier,
+    private readonly outcomes: Outcomes,
+  ) {}
+
+  sendWhile(condition: () => boolean): void {
+    this.maySend = condition;
+  }
+
+  offer(delivery: Delivery): void {
+    const lane = this.laneOf(delivery.endpointId);
+    const overShare = this.bytes > SHARED_BYTES && lane.bytes > SHARED_BYTES / this.lanes.size;
+    if (overShare || !lane.canHold(delivery)) {
+      this.defer(delivery);
+      return;
+    }
+    lane.add(delivery);
+    this.bytes += delivery.body.length;
+    this.advance(lane);
+  }
+
+  defer(delivery: Delivery): void {
+    const rateLimit = this.directory.get(delivery.endpointId)?.rateLimit ?? null;
+    this.outcomes.defer(delivery, this.laneOf(delivery.endpointId).window(rateLimit));
+  }
+
+  /** Begins nothing more, and waits for the requests under way. */
+  async drain(): Promise<void> {
+    this.maySend = () => false;
+    clearInterval(this.sweeper);
+    while (this.inFlight > 0) await sleep(10);
+  }
+
+  private laneOf(endpointId: string): Lane {
+    let lane = this.lanes.get(endpointId);
+    if (!lane) this.lanes.set(endpointId, (lane = new Lane(endpointId)));
+    return lane;
+  }
+
+  private advance(lane: Lane): void {
+    while (lane.waiting > 0 && lane.hasFreePlace && this.hasRequestFor(lane) && this.maySend()) {
+      const now = Date.now();
+      const waitMs = lane.gate.waitMs(now);
+      if (waitMs > 0) {
+        this.advanceAfter(lane, waitMs);
+        return;
+      }
+      const delivery = lane.take() as Delivery;
+      const endpoint = this.directory.get(lane.endpointId);
+      if (endpoint && delivery.source.progress.owned && now <= (delivery.startBy ?? now)) {
+        this.send(lane, delivery, endpoint, now);
+      } else {
+        this.putAside(lane, delivery);
+      }
+    }
+  }
+
+  private hasRequestFor(lane: Lane): boolean {
+    return this.inFlight < SHARED_REQUESTS || lane.inFlight < SHARED_REQUESTS / this.lanes.size;
+  }
+
+  private advanceAfter(lane: Lane, waitMs: number): void {
+    if (this.gated.has(lane)) return;
+    this.gated.add(lane);
+    setTimeout(() => {
+      this.gated.delete(lane);
+      this.advance(lane);
+    }, Math.ceil(waitMs)).unref();
+  }
+
+  private send(lane: Lane, delivery: Delivery, endpoint: Endpoint, startedAt: number): void {
+    lane.begin(endpoint.rateLimit, startedAt);
+    this.inFlight++;
+    void this.courier.call(delivery, endpoint, startedAt).then((result) => {
+      lane.end(delivery, result, startedAt, Date.now());
+      this.inFlight--;
+      this.bytes -= delivery.body.length;
+      this.courier.record(delivery, endpoint, startedAt, result, lane.window(endpoint.rateLimit));
+      this.advance(lane);
+    });
+  }
+
+  private putAside(lane: Lane, delivery: Delivery): void {
+    lane.drop(delivery);
+    this.bytes -= delivery.body.length;
+    // The work of a lost partition gets no outcome: its new owner reads it again.
+    if (!delivery.source.progress.owned) return;
+    if (this.directory.get(lane.endpointId)) this.defer(delivery);
+    else this.outcomes.cancel(delivery);
+  }
+
+  private sweep(): void {
+    if (!this.maySend()) return;
+    const now = Date.now();
+    for (const lane of this.lanes.values()) {
+      if (lane.waiting > 0) {
+        this.advance(lane);
+        for (const delivery of lane.takeOverdue(now)) this.putAside(lane, delivery);
+      } else if (lane.inFlight === 0 && now - lane.usedAt > FORGET_IDLE_MS) {
+        this.lanes.delete(lane.endpointId);
+      }
+    }
+  }
+}

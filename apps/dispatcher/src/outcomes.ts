@@ -1,0 +1,80 @@
+import { topics, type Outcome, type OutcomeBase } from '@godwit/contracts';
+import { Cluster, FactWriter } from '@godwit/kafka';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import type { Delivery } from './delivery.ts';
+
+/** Nobody waits for an outcome, so they go in bulk. This is also the traffic that a crash sends again. */
+const LINGER_MS = 20;
+const MAX_PENDING_BYTES = 16 * 1024 * 1024;
+
+/** Stores in `attempts` what became of each delivery. Only then is its work finished. */
+@Injectable()
+export class Outcomes implements OnModuleDestroy {
+  private readonly writer;
+  private readonly ends = new Map<number, number>();
+
+  constructor(private readonly cluster: Cluster) {
+    this.writer = new FactWriter(cluster, topics.attempts, { lingerMs: LINGER_MS });
+  }
+
+  /** Reading has to wait while this is true. */
+  get backedUp(): boolean {
+    return this.writer.pendingBytes > MAX_PENDING_BYTES;
+  }
+
+  /** `attempts` is at least this long, and every outcome that is not stored yet will stand after it. */
+  endOf(partition: number): number {
+    return this.ends.get(partition) ?? 0;
+  }
+
+  noteEnd(partition: number, offset: number): void {
+    if (offset > this.endOf(partition)) this.ends.set(partition, offset);
+  }
+
+  record({ source }: Delivery, outcome: Outcome): void {
+    this.writer.append(outcome).then(
+      (offset) => {
+        this.noteEnd(this.cluster.partitionOf(outcome.organizationId), offset + 1);
+        source.unfinished--;
+      },
+      // The writer gives up only at shutdown, and the work then stays unfinished.
+      () => undefined,
+    );
+  }
+
+  defer(delivery: Delivery, window: number): void {
+    const { eventType, readAt, body } = delivery;
+    this.record(delivery, {
+      kind: 'delivery_deferred',
+      ...outcomeOf(delivery, window),
+      eventType,
+      dueAt: readAt,
+      body,
+    });
+  }
+
+  cancel(delivery: Delivery): void {
+    this.record(delivery, { kind: 'delivery_cancelled', ...outcomeOf(delivery, 1), at: Date.now() });
+  }
+
+  flushed(): Promise<void> {
+    return this.writer.flushed();
+  }
+
+  onModuleDestroy(): void {
+    this.writer.close();
+  }
+}
+
+export function outcomeOf(delivery: Delivery, window: number): OutcomeBase {
+  return {
+    organizationId: delivery.organizationId,
+    endpointId: delivery.endpointId,
+    eventId: delivery.eventId,
+    attemptNumber: delivery.attemptNumber,
+    release: delivery.startBy,
+    sourceOffset: delivery.source.offset,
+    sourceIndex: delivery.sourceIndex,
+    window,
+  };
+}

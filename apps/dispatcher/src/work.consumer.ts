@@ -1,0 +1,116 @@
+import { setImmediate } from 'node:timers/promises';
+import { topics, type DeliveryReleased, type EventAccepted } from '@godwit/contracts';
+import { Consumes, type Batch } from '@godwit/kafka';
+import { sleep } from '@godwit/runtime';
+import { Controller } from '@nestjs/common';
+import { Ctx, Payload } from '@nestjs/microservices';
+import type { Delivery } from './delivery.ts';
+import { EndpointDirectory } from './endpoint-directory.ts';
+import { Lanes } from './lanes/lanes.ts';
+import { Outcomes } from './outcomes.ts';
+import { Partitions } from './partitions/partitions.ts';
+import type { OpenRecord } from './partitions/progress.ts';
+import { ShareMeter } from './share-meter.ts';
+
+/**
+ * How much work one turn of the event loop takes in. Each turn also handles every answer that has come, so when the
+ * dispatcher itself is the limit, reading slows down and the rest waits in Kafka.
+ */
+const WORK_PER_TURN = 256;
+const BYTES_PER_WORK = 16 * 1024;
+const DEFERRAL_WORK = 1 / 8;
+/** How long a partition may be behind before its heaviest organization is set aside. */
+const PATIENCE_MS = 250;
+
+type WorkBatch = Batch<typeof topics.events> | Batch<typeof topics.deliveries>;
+
+/** Fans events out into deliveries, and hands those and released ones to the lanes. It never waits for a receiver. */
+@Controller()
+export class WorkConsumer {
+  private readonly shares = new ShareMeter();
+  private readonly behindSince = new Map<number, number>();
+  private workThisTurn = 0;
+
+  constructor(
+    private readonly directory: EndpointDirectory,
+    private readonly lanes: Lanes,
+    private readonly outcomes: Outcomes,
+    private readonly partitions: Partitions,
+  ) {}
+
+  @Consumes(topics.events)
+  async events(@Payload() batch: Batch<typeof topics.events>, @Ctx() signal: AbortSignal): Promise<void> {
+    if (!this.behindSince.has(batch.partition)) this.behindSince.set(batch.partition, Date.now());
+    await this.read(batch, signal);
+    if (!batch.behind) this.behindSince.delete(batch.partition);
+  }
+
+  @Consumes(topics.deliveries)
+  deliveries(@Payload() batch: Batch<typeof topics.deliveries>, @Ctx() signal: AbortSignal): Promise<void> {
+    return this.read(batch, signal);
+  }
+
+  private async read({ topic, partition, records }: WorkBatch, signal: AbortSignal): Promise<void> {
+    const progress = this.partitions.progressOf(topic, partition);
+    for (const { offset, facts } of records) {
+      const source = progress.read(offset, this.outcomes.endOf(partition));
+      for (const [index, fact] of facts.entries()) {
+        if (fact.kind === 'endpoints_changed') {
+          await this.directory.reach(partition, fact.endpointsOffset + 1, signal);
+          continue;
+        }
+        const deliveries = this.deliveriesOf(fact, source, index);
+        const setAside = fact.kind === 'event_accepted' && this.mustSetAside(partition, deliveries);
+        for (const delivery of deliveries) {
+          source.unfinished++;
+          if (setAside) this.lanes.defer(delivery);
+          else this.lanes.offer(delivery);
+          this.workThisTurn += (setAside ? DEFERRAL_WORK : 1) + delivery.body.length / BYTES_PER_WORK;
+          if (this.workThisTurn >= WORK_PER_TURN) await this.nextTurn(signal);
+        }
+      }
+      source.unfinished--;
+    }
+  }
+
+  private deliveriesOf(fact: EventAccepted | DeliveryReleased, source: OpenRecord, sourceIndex: number): Delivery[] {
+    const { organizationId, eventId, eventType } = fact;
+    const released = fact.kind === 'delivery_released' ? fact : undefined;
+    const endpoints = released ? [released] : this.directory.subscribers(organizationId, eventType, source.offset);
+    if (endpoints.length === 0) return [];
+    // A copy, or one hanging request would keep the whole fetched batch in memory.
+    const body = Buffer.from(fact.body);
+    const readAt = Date.now();
+    return endpoints
+      .filter(({ endpointId }) => !source.progress.hasOutcome(source.offset, sourceIndex, endpointId))
+      .map(({ endpointId }) => ({
+        organizationId,
+        endpointId,
+        eventId,
+        eventType,
+        attemptNumber: released?.attemptNumber ?? 1,
+        body,
+        startBy: released?.startBy,
+        readAt,
+        source,
+        sourceIndex,
+      }));
+  }
+
+  /** Others may be waiting behind a burst, and deferring it is the quickest way to get to them. */
+  private mustSetAside(partition: number, deliveries: Delivery[]): boolean {
+    const [first] = deliveries;
+    if (!first) return false;
+    const { organizationId, readAt } = first;
+    this.shares.note(organizationId, deliveries.length, readAt);
+    const behindMs = readAt - (this.behindSince.get(partition) ?? readAt);
+    return behindMs > PATIENCE_MS && this.shares.isCrowdingOut(organizationId);
+  }
+
+  private async nextTurn(signal: AbortSignal): Promise<void> {
+    this.workThisTurn = 0;
+    await setImmediate();
+    while (this.outcomes.backedUp && !signal.aborted) await sleep(5);
+    signal.throwIfAborted();
+  }
+}

@@ -1,0 +1,132 @@
+import { topics, type EndpointDeleted, type EndpointSaved } from '@godwit/contracts';
+import { Cluster, FactWriter, KafkaUnavailableError } from '@godwit/kafka';
+import { select, takeTurn } from '@godwit/postgres';
+import { Loop, within } from '@godwit/runtime';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { DataSource, type EntityManager } from 'typeorm';
+import { GroupCommit } from '../group-commit.ts';
+import { findOrganization } from '../organizations/find-organization.ts';
+import { EndpointEntity } from './endpoint.entity.ts';
+
+const TIMEOUT = { timeoutMs: 4000 };
+const ROWS_PER_TRANSACTION = 500;
+const LEFTOVER_INTERVAL_MS = 3000;
+
+export interface Change {
+  transaction: EntityManager;
+  /** Where the organization's partition of `events` ended before this change. */
+  eventsEnd: number;
+  save: (endpoint: EndpointEntity) => Promise<void>;
+  remove: (endpoint: EndpointEntity) => Promise<void>;
+}
+
+type Announcement = EndpointSaved | EndpointDeleted;
+
+/** The one way to change endpoints: in the database and in Kafka, or in neither. */
+@Injectable()
+export class EndpointOutbox implements OnApplicationShutdown {
+  private readonly writers;
+  private readonly flushing = new GroupCommit<void>(
+    (queue) => queue.splice(0),
+    () => this.flush(),
+  );
+  private readonly leftovers = new Loop('Announcing changes to endpoints', async () => {
+    await this.flushing.join();
+    return LEFTOVER_INTERVAL_MS;
+  });
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly dataSource: DataSource,
+  ) {
+    this.writers = {
+      endpoints: new FactWriter(cluster, topics.endpoints, TIMEOUT),
+      events: new FactWriter(cluster, topics.events, TIMEOUT),
+      deliveries: new FactWriter(cluster, topics.deliveries, TIMEOUT),
+      attempts: new FactWriter(cluster, topics.attempts, TIMEOUT),
+    };
+  }
+
+  /** Runs `work` with the organization locked. When this resolves, the change holds for everything published later. */
+  async change<T>(organizationId: string, work: (change: Change) => Promise<T>): Promise<T> {
+    // Also shows that Kafka is away before anything has changed.
+    const eventsEnd = await within(
+      TIMEOUT.timeoutMs,
+      this.cluster.endOffset(topics.events, this.cluster.partitionOf(organizationId)),
+      () => new KafkaUnavailableError(),
+    );
+    const result = await this.dataSource.transaction(async (transaction) => {
+      await findOrganization(transaction, organizationId, 'lock');
+      const announce = (fact: Announcement) =>
+        transaction.query('INSERT INTO gateway.outbox (fact) VALUES ($1)', [fact]);
+      return work({
+        transaction,
+        eventsEnd,
+        save: async (endpoint) => {
+          await transaction.save(endpoint);
+          await announce(savedFact(endpoint));
+        },
+        remove: async ({ id }) => {
+          await transaction.delete(EndpointEntity, { id });
+          await announce({ kind: 'endpoint_deleted', organizationId, endpointId: id, at: Date.now() });
+        },
+      });
+    });
+    // After a crash or a failure here, the loop over leftovers finishes the change.
+    await this.flushing.join();
+    return result;
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    for (const writer of Object.values(this.writers)) writer.close();
+    await this.leftovers.stop();
+  }
+
+  private async flush(): Promise<void> {
+    let rows;
+    do {
+      rows = await this.dataSource.transaction(async (transaction) => {
+        // One gateway at a time, since compaction keeps whichever record of an endpoint comes last.
+        await takeTurn(transaction, 'gateway outbox');
+        const taken = await select<{ fact: Announcement }>(
+          transaction,
+          `WITH taken AS (
+             DELETE FROM gateway.outbox
+             WHERE id IN (SELECT id FROM gateway.outbox ORDER BY id LIMIT ${ROWS_PER_TRANSACTION}) RETURNING *)
+           SELECT fact FROM taken ORDER BY id`,
+        );
+        await Promise.all(taken.map(({ fact }) => this.announce(fact)));
+        return taken.length;
+      });
+    } while (rows === ROWS_PER_TRANSACTION);
+  }
+
+  private async announce(fact: Announcement): Promise<void> {
+    const { endpoints, events, deliveries, attempts } = this.writers;
+    const { organizationId, endpointId } = fact;
+    const endpointsOffset = await (fact.kind === 'endpoint_saved'
+      ? endpoints.put(endpointId, fact)
+      : endpoints.remove(endpointId, organizationId));
+    const changed = { kind: 'endpoints_changed', organizationId, endpointsOffset } as const;
+    await Promise.all([
+      events.append(changed),
+      deliveries.append(changed),
+      fact.kind === 'endpoint_deleted' && attempts.append(fact),
+    ]);
+  }
+}
+
+function savedFact(endpoint: EndpointEntity): EndpointSaved {
+  const { id, organizationId, version, url, subscriptions, rateLimit, secrets, firstEventOffset } = endpoint;
+  return {
+    kind: 'endpoint_saved',
+    organizationId,
+    endpointId: id,
+    version,
+    url,
+    subscriptions,
+    rateLimit,
+    secrets,
+    firstEventOffset,
+  };
+}

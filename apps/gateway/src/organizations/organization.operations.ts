@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { list, organizationId, text } from '../api/fields.ts';
+import type { Operation } from '../api/operation.ts';
+import { pageOf, pageQuery } from '../api/pages.ts';
+import { writtenTime } from '../api/time.ts';
+
+const email = z
+  .string()
+  .trim()
+  .max(254)
+  .pipe(z.email({ pattern: z.regexes.html5Email, error: 'must be an email address' }));
+
+const organization = z.object({
+  id: z.string(),
+  name: z.string(),
+  owner_emails: z.array(z.string()),
+  created_at: writtenTime,
+  updated_at: writtenTime,
+});
+export type Organization = z.infer<typeof organization>;
+
+const one = { path: '/v1/organizations/:id', access: 'operator', params: z.object({ id: organizationId }) } as const;
+
+export const putOrganization = {
+  ...one,
+  method: 'PUT',
+  status: 200,
+  body: z.strictObject({ name: text(256).min(1, 'must not be empty'), owner_emails: list(email, 0, 50).default([]) }),
+  answer: organization,
+} satisfies Operation;
+
+export const getOrganization = { ...one, method: 'GET', status: 200, answer: organization } satisfies Operation;
+
+export const deleteOrganization = { ...one, method: 'DELETE', status: 204 } satisfies Operation;
+
+export const listOrganizations = {
+  method: 'GET',
+  path: '/v1/organizations',
+  access: 'operator',
+  status: 200,
+  query: z.strictObject(pageQuery(25)),
+  answer: pageOf(organization),
+} satisfies Operation;

@@ -1,0 +1,59 @@
+import { select } from '@godwit/postgres';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { byAge } from '../api/entity-listing.ts';
+import type { CallOf } from '../api/operation.ts';
+import { readPage, type Page } from '../api/pages.ts';
+import { writeTime } from '../api/time.ts';
+import { EndpointEntity } from '../endpoints/endpoint.entity.ts';
+import { EndpointOutbox } from '../endpoints/endpoint.outbox.ts';
+import { findOrganization } from './find-organization.ts';
+import { OrganizationEntity } from './organization.entity.ts';
+import type { listOrganizations, Organization, putOrganization } from './organization.operations.ts';
+
+@Injectable()
+export class OrganizationsService {
+  constructor(
+    private readonly dataSource: DataSource,
+    private readonly outbox: EndpointOutbox,
+  ) {}
+
+  put(
+    id: string,
+    body: CallOf<typeof putOrganization>['body'],
+  ): Promise<{ organization: Organization; created: boolean }> {
+    return this.dataSource.transaction(async (transaction) => {
+      const [row] = await select<{ created: boolean }>(
+        transaction,
+        `INSERT INTO gateway.organizations (id, name, owner_emails, created_at, updated_at) VALUES ($1, $2, $3, $4, $4)
+         ON CONFLICT (id) DO UPDATE SET name = $2, owner_emails = $3, updated_at = $4
+         RETURNING xmax = 0 AS created`,
+        [id, body.name, [...new Set(body.owner_emails)], new Date()],
+      );
+      return { organization: present(await findOrganization(transaction, id)), created: row?.created ?? false };
+    });
+  }
+
+  async get(id: string): Promise<Organization> {
+    return present(await findOrganization(this.dataSource.manager, id));
+  }
+
+  list(query: CallOf<typeof listOrganizations>['query']): Promise<Page<Organization>> {
+    return readPage(
+      query,
+      byAge(this.dataSource.createQueryBuilder(OrganizationEntity, 'organization'), 'desc'),
+      present,
+    );
+  }
+
+  delete(id: string): Promise<void> {
+    return this.outbox.change(id, async ({ transaction, remove }) => {
+      for (const endpoint of await transaction.findBy(EndpointEntity, { organizationId: id })) await remove(endpoint);
+      await transaction.delete(OrganizationEntity, { id });
+    });
+  }
+}
+
+function present({ id, name, ownerEmails, createdAt, updatedAt }: OrganizationEntity): Organization {
+  return { id, name, owner_emails: ownerEmails, created_at: writeTime(createdAt), updated_at: writeTime(updatedAt) };
+}

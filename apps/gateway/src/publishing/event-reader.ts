@@ -1,0 +1,57 @@
+import { ApiError } from '../api/api-error.ts';
+import { parseJson, validate } from '../api/validate.ts';
+import {
+  MAX_BATCH_EVENTS,
+  MAX_EVENT_BYTES,
+  publishEvent,
+  publishEventBatch,
+  type EventFields,
+} from './event.operations.ts';
+import { findEventSpans, MAX_DATA_DEPTH, type EventSpan } from './json-spans.ts';
+
+export interface NewEvent {
+  organizationId: string;
+  type: string;
+  /** Valid JSON, as it was published. */
+  data: Buffer;
+  occurredAt: number | undefined;
+  chosenId: string | undefined;
+  /** Goes before the name of a field in an error, such as `events[3].`. */
+  place: string;
+}
+
+export function readEvent(json: Buffer): NewEvent {
+  const [span] = spansOf(json, 1, 1);
+  return newEvent(validate(publishEvent.body, parseJson(json)), span, '');
+}
+
+export function readEventBatch(json: Buffer): NewEvent[] {
+  const spans = spansOf(json, 3, MAX_BATCH_EVENTS);
+  if (spans.length > MAX_BATCH_EVENTS) throw ApiError.invalid('events', `must have 1 to ${MAX_BATCH_EVENTS} entries`);
+  const { events } = validate(publishEventBatch.body, parseJson(json));
+  if (events.length !== spans.length) throw ApiError.invalid('events', 'must be given only once');
+  return events.map((fields, index) => newEvent(fields, spans[index], `events[${index}].`));
+}
+
+/** Comes before parsing, which is slow on what this refuses. */
+function spansOf(json: Buffer, depth: number, most: number): EventSpan[] {
+  const spans = findEventSpans(json, depth, most);
+  if (!spans) throw ApiError.invalid('data', `must be nested at most ${MAX_DATA_DEPTH} deep`);
+  return spans;
+}
+
+function newEvent(fields: EventFields, span: EventSpan | undefined, place: string): NewEvent {
+  if (!span?.data) throw ApiError.invalid(`${place}data`, 'is required');
+  if (span.bytes > MAX_EVENT_BYTES) {
+    const param = place.slice(0, -1);
+    throw new ApiError('PayloadTooLarge', `${param}: an event may be at most ${MAX_EVENT_BYTES} bytes`, param);
+  }
+  return {
+    organizationId: fields.organization_id,
+    type: fields.type,
+    data: span.data,
+    occurredAt: fields.timestamp ?? undefined,
+    chosenId: fields.id ?? undefined,
+    place,
+  };
+}

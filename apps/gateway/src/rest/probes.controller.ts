@@ -1,0 +1,26 @@
+import { Cluster } from '@godwit/kafka';
+import { Readiness } from '@godwit/runtime';
+import { Controller, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Route } from './route.ts';
+
+@Controller()
+export class ProbesController {
+  constructor(
+    private readonly readiness: Readiness,
+    cluster: Cluster,
+  ) {
+    readiness.watch('kafka', () => cluster.isReachable());
+  }
+
+  @Route({ method: 'GET', path: '/healthz', access: 'public', status: 200 })
+  health(): { alive: true } {
+    return { alive: true };
+  }
+
+  @Route({ method: 'GET', path: '/readyz', access: 'public', status: 200 })
+  async ready(@Res() reply: FastifyReply): Promise<void> {
+    const report = await this.readiness.report();
+    await reply.status(report.ready ? 200 : 503).send(report);
+  }
+}

@@ -1,0 +1,113 @@
+import { topics } from '@godwit/contracts';
+import { Cluster, FactWriter, type PartitionOwner, type Position } from '@godwit/kafka';
+import { StoredOffsets } from '@godwit/postgres';
+import { Loop, SETTINGS, within, type Settings } from '@godwit/runtime';
+import { Inject, Injectable } from '@nestjs/common';
+import { Agenda, type Entry } from './agenda.ts';
+import type { Changes } from './changes.ts';
+import { WaitingStore } from './waiting.store.ts';
+
+const ENDPOINTS_PER_ROUND = 200;
+/** Retries that fall due close together share a round. */
+const LEAST_REST_MS = 20;
+const LONGEST_REST_MS = 60_000;
+/** For an outcome to reach Kafka, and for clocks that differ between machines. */
+const MARGIN_MS = 5000;
+const TAKE_BACK_INTERVAL_MS = 5000;
+const STOP_PATIENCE_MS = 5000;
+
+/** Hands waiting deliveries to the dispatcher when they are due, as fast as each endpoint's lane answers. */
+@Injectable()
+export class Releaser implements PartitionOwner {
+  private readonly agenda = new Agenda();
+  /** For each owned partition, how far `attempts` is applied. */
+  private readonly appliedTo = new Map<number, number>();
+  /** For a partition with overdue releases: how far to apply `attempts` before believing that they have no answer. */
+  private readonly doubts = new Map<number, { startByBefore: number; attemptsEnd: number }>();
+  private readonly writer;
+  private readonly releasing = new Loop('Releasing deliveries', () => this.release());
+  private readonly takingBack = new Loop('Taking back unanswered deliveries', () => this.takeBack());
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly cluster: Cluster,
+    private readonly offsets: StoredOffsets,
+    private readonly store: WaitingStore,
+  ) {
+    this.writer = new FactWriter(cluster, topics.deliveries);
+  }
+
+  async assign(partitions: number[]): Promise<Position[]> {
+    const positions = await this.offsets.positions(topics.attempts, partitions);
+    const endpoints = await this.store.endpoints(partitions);
+    for (const { partition, offset } of positions) this.appliedTo.set(partition, offset);
+    for (const { endpointId, partition } of endpoints) this.agenda.note(endpointId, partition, 0);
+    this.releasing.wake();
+    return positions;
+  }
+
+  revoke(partitions: number[]): void {
+    for (const partition of partitions) this.appliedTo.delete(partition);
+  }
+
+  applied(partition: number, nextOffset: number, wakes: Changes['wakes']): void {
+    if (!this.appliedTo.has(partition)) return;
+    this.appliedTo.set(partition, nextOffset);
+    for (const [endpointId, { at, window }] of wakes) this.agenda.note(endpointId, partition, at, window);
+    if (wakes.size > 0) this.releasing.wake();
+  }
+
+  async drain(): Promise<void> {
+    const stopped = Promise.all([this.releasing.stop(), this.takingBack.stop()]);
+    await within(STOP_PATIENCE_MS, stopped).catch(() => undefined);
+    this.writer.close();
+    await stopped;
+  }
+
+  private async release(): Promise<number> {
+    const due = this.agenda.takeDue(Date.now(), ENDPOINTS_PER_ROUND);
+    const owned = due.filter(({ partition }) => this.appliedTo.has(partition));
+    try {
+      if (owned.length > 0) await this.releaseFor(owned);
+    } catch (error) {
+      for (const entry of owned) this.agenda.putBack(entry, entry.at);
+      throw error;
+    }
+    if (due.length === ENDPOINTS_PER_ROUND) return 0;
+    return Math.min(Math.max(this.agenda.nextAt() - Date.now(), LEAST_REST_MS), LONGEST_REST_MS);
+  }
+
+  private async releaseFor(entries: Entry[]): Promise<void> {
+    const now = Date.now();
+    // A window is twice the lane's concurrency, so its second half may wait for one timeout.
+    const released = await this.store.release(entries, now, now + this.settings.requestTimeoutMs + MARGIN_MS);
+    // A crash here leaves them released and unanswered, until `takeBack` finds them.
+    await this.writer.appendAll(released);
+    const nextDue = new Map((await this.store.nextDue(entries)).map(({ endpointId, dueAt }) => [endpointId, dueAt]));
+    for (const entry of entries) {
+      const dueAt = nextDue.get(entry.endpointId);
+      if (dueAt !== undefined) this.agenda.putBack(entry, dueAt);
+    }
+  }
+
+  /** Finds releases that got lost. Their answer might only be unread, so `attempts` is first applied to its end. */
+  private async takeBack(): Promise<number> {
+    const startByBefore = Date.now() - this.settings.requestTimeoutMs - MARGIN_MS;
+    for (const partition of await this.store.partitionsWithUnanswered(startByBefore)) {
+      if (!this.appliedTo.has(partition) || this.doubts.has(partition)) continue;
+      this.doubts.set(partition, {
+        startByBefore,
+        attemptsEnd: await this.cluster.endOffset(topics.attempts, partition),
+      });
+    }
+    for (const [partition, doubt] of this.doubts) {
+      if ((this.appliedTo.get(partition) ?? -1) < doubt.attemptsEnd) continue;
+      for (const endpointId of await this.store.takeBack(partition, doubt.startByBefore)) {
+        this.agenda.note(endpointId, partition, 0);
+      }
+      this.doubts.delete(partition);
+      this.releasing.wake();
+    }
+    return TAKE_BACK_INTERVAL_MS;
+  }
+}

@@ -1,0 +1,38 @@
+import type { Fact, FactOf, Topic } from '@godwit/contracts';
+
+export interface FactRecord<F extends Fact> {
+  offset: number;
+  key: string;
+  tombstone: boolean;
+  /** Empty for a tombstone, a repeat of an earlier record, and a record that was parked. */
+  facts: F[];
+}
+
+/** Consecutive records of one partition; never empty. */
+export interface Batch<T extends Topic = Topic> {
+  topic: T;
+  partition: number;
+  records: FactRecord<FactOf<T>>[];
+  nextOffset: number;
+  /** More records were already waiting when these were fetched. */
+  behind: boolean;
+}
+
+export interface Position {
+  topic: Topic;
+  partition: number;
+  offset: number;
+}
+
+/** The stateful side of a consumer. One partition number stands for that partition of every topic that it reads. */
+export interface PartitionOwner {
+  /**
+   * Prepares new partitions and answers where to start in each topic; what it leaves out is not read.
+   * It is called again if it throws. `signal` aborts when the answer is no longer wanted.
+   */
+  assign(partitions: number[], signal: AbortSignal): Promise<Position[]>;
+  /** Someone else may already own these. */
+  revoke?(partitions: number[]): void;
+  /** At shutdown, after the last batch and while the partitions are still held. */
+  drain?(): Promise<void>;
+}

@@ -1,0 +1,235 @@
+import type { Topic } from '@godwit/contracts';
+import { BackOff, sleep, within } from '@godwit/runtime';
+import type { Consumer as KafkaConsumer, EachBatchPayload } from 'kafkajs';
+import { togetherAssigner } from './assigner.ts';
+import type { Batch, PartitionOwner, Position } from './batch.ts';
+import { Client } from './client.ts';
+import type { Cluster, Commit } from './cluster.ts';
+import { Pace } from './pace.ts';
+import { RecordReader } from './record-reader.ts';
+import { MAX_BATCH_BYTES } from './topic-setup.ts';
+
+/** Kafka's default minimum. It is how long the partitions of a dead process stay unread. */
+const SESSION_TIMEOUT_MS = 6000;
+const REBALANCE_TIMEOUT_MS = 30_000;
+const HEARTBEAT_MS = 1000;
+const LONG_POLL_MS = 400;
+
+export interface ConsumerOptions {
+  group: string;
+  topics: Topic[];
+  owner: PartitionOwner;
+  /** A batch that it throws on comes again after a pause. `signal` aborts when the partition is lost or at shutdown. */
+  handle: (batch: Batch, signal: AbortSignal) => Promise<void>;
+  /** The least time between fetches while not behind, so that work that is not urgent comes in bulk. */
+  paceMs?: number;
+}
+
+interface Tenure {
+  lost: AbortController;
+  /** The next offset of each topic that is read. Absent until the owner has prepared the partition. */
+  next?: Map<string, number>;
+}
+
+/** One stay in a consumer group, on one kafkajs client. It ends at the first fault that kafkajs does not get over. */
+export class Membership {
+  private readonly client: Client;
+  private readonly consumer: KafkaConsumer;
+  private readonly reader: RecordReader;
+  private readonly backOff: BackOff;
+  private readonly pace: Pace;
+  private readonly tenures = new Map<number, Tenure>();
+  private readonly ended = Promise.withResolvers<unknown>();
+  private memberId: string | undefined;
+  private contactAt = Date.now();
+  private heartbeat: (() => Promise<void>) | undefined;
+  private preparing: Promise<void> = Promise.resolve();
+  private handling: Promise<void> = Promise.resolve();
+  private draining = false;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly options: ConsumerOptions,
+  ) {
+    this.client = new Client(cluster.settings);
+    this.reader = new RecordReader(cluster);
+    this.backOff = new BackOff(`The work of ${options.group}`);
+    this.pace = new Pace(options.paceMs ?? 0);
+    this.consumer = this.client.kafka.consumer({
+      groupId: cluster.groupId(options.group),
+      partitionAssigners: [togetherAssigner(cluster.partitions)],
+      sessionTimeout: SESSION_TIMEOUT_MS,
+      rebalanceTimeout: REBALANCE_TIMEOUT_MS,
+      heartbeatInterval: HEARTBEAT_MS,
+      maxWaitTimeInMs: LONG_POLL_MS,
+      maxBytesPerPartition: MAX_BATCH_BYTES,
+      maxBytes: 4 * MAX_BATCH_BYTES,
+      allowAutoTopicCreation: false,
+      retry: { retries: 5, initialRetryTime: 50, maxRetryTime: 500, restartOnFailure: () => Promise.resolve(false) },
+    });
+  }
+
+  /** False once Kafka may have given the partitions to someone else, as after a long freeze. */
+  get inTouch(): boolean {
+    return this.memberId !== undefined && Date.now() - this.contactAt < SESSION_TIMEOUT_MS;
+  }
+
+  get working(): boolean {
+    return this.inTouch && !this.backOff.failing && [...this.tenures.values()].every(({ next }) => next);
+  }
+
+  /** Resolves with the cause of the end. */
+  async run(onJoin: () => void): Promise<unknown> {
+    const { consumer } = this;
+    consumer.on(consumer.events.CRASH, ({ payload }) => this.ended.resolve(payload.error));
+    consumer.on(consumer.events.HEARTBEAT, () => (this.contactAt = Date.now()));
+    consumer.on(consumer.events.FETCH, () => this.pace.fetched());
+    consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
+      this.joined(payload.memberId, Object.values(payload.memberAssignment)[0] ?? []);
+      onJoin();
+    });
+    const timer = setInterval(() => this.keepAlive(), HEARTBEAT_MS);
+    this.start().catch(this.ended.resolve);
+
+    const cause = await this.ended.promise;
+    clearInterval(timer);
+    this.client.discard();
+    this.reader.close();
+    consumer.stop().catch(() => undefined);
+    this.revoke([...this.tenures.keys()]);
+    this.memberId = undefined;
+    await Promise.all([this.handling, this.preparing]);
+    return cause;
+  }
+
+  commit(commits: Commit[]): Promise<void> {
+    return this.consumer.commitOffsets(
+      commits.map(({ topic, offset, ...rest }) => ({
+        ...rest,
+        topic: this.cluster.nameOf(topic),
+        offset: String(offset),
+      })),
+    );
+  }
+
+  /** Ends the flow of batches, and stays in the group. */
+  async stopReading(): Promise<void> {
+    this.draining = true;
+    for (const { lost } of this.tenures.values()) lost.abort();
+    await Promise.all([this.handling, this.preparing]);
+  }
+
+  async leave(): Promise<void> {
+    await within(4 * LONG_POLL_MS, this.consumer.disconnect()).catch(() => undefined);
+    this.ended.resolve(undefined);
+  }
+
+  private async start(): Promise<void> {
+    await this.consumer.connect();
+    const topics = this.options.topics.map((topic) => this.cluster.nameOf(topic));
+    await this.consumer.subscribe({ topics, fromBeginning: true });
+    await this.consumer.run({
+      autoCommit: false,
+      eachBatchAutoResolve: false,
+      eachBatch: (payload) => (this.handling = this.take(payload)),
+    });
+  }
+
+  /** kafkajs sends heartbeats only between batches, and tells nobody when it is stuck. */
+  private keepAlive(): void {
+    // kafkajs meets the same error in its own next heartbeat, and acts on it there.
+    this.heartbeat?.().catch(() => undefined);
+    if (Date.now() - this.contactAt > REBALANCE_TIMEOUT_MS + SESSION_TIMEOUT_MS) {
+      this.ended.resolve(new Error('The group coordinator does not answer.'));
+    }
+  }
+
+  private joined(memberId: string, partitions: number[]): void {
+    // With a new member id we were out of the group for a while, and others may have worked on any partition.
+    const kept = memberId === this.memberId ? partitions.filter((partition) => this.tenures.has(partition)) : [];
+    this.memberId = memberId;
+    this.contactAt = Date.now();
+    this.revoke([...this.tenures.keys()].filter((partition) => !kept.includes(partition)));
+    // kafkajs forgets its positions at every join.
+    for (const partition of kept) this.seek(partition);
+
+    const gained = this.draining ? [] : partitions.filter((partition) => !kept.includes(partition));
+    const fresh = new Map<number, Tenure>(gained.map((partition) => [partition, { lost: new AbortController() }]));
+    for (const [partition, tenure] of fresh) this.tenures.set(partition, tenure);
+    // One at a time, so that a late preparation cannot overwrite the owner's state for a newer tenure.
+    this.preparing = this.preparing.then(() => this.prepare(fresh));
+  }
+
+  private async prepare(fresh: Map<number, Tenure>): Promise<void> {
+    const backOff = new BackOff(`Taking over partitions for ${this.options.group}`);
+    for (;;) {
+      const held = [...fresh].filter(([, { lost }]) => !lost.signal.aborted);
+      if (held.length === 0) return;
+      const signal = AbortSignal.any(held.map(([, { lost }]) => lost.signal));
+      try {
+        const partitions = held.map(([partition]) => partition);
+        const positions = await this.options.owner.assign(partitions, signal);
+        if (signal.aborted) {
+          this.options.owner.revoke?.(partitions);
+          continue;
+        }
+        for (const [partition, tenure] of held) this.begin(partition, tenure, positions);
+        return backOff.succeeded();
+      } catch (error) {
+        await backOff.failed(error, signal);
+      }
+    }
+  }
+
+  private begin(partition: number, tenure: Tenure, positions: Position[]): void {
+    const own = positions.filter((position) => position.partition === partition);
+    tenure.next = new Map(own.map(({ topic, offset }) => [this.cluster.nameOf(topic), offset]));
+    this.seek(partition);
+  }
+
+  private seek(partition: number): void {
+    const next = this.tenures.get(partition)?.next;
+    for (const topic of next ? this.options.topics.map((each) => this.cluster.nameOf(each)) : []) {
+      const offset = next?.get(topic);
+      if (offset === undefined) this.consumer.pause([{ topic, partitions: [partition] }]);
+      else this.consumer.seek({ topic, partition, offset: String(offset) });
+    }
+  }
+
+  private revoke(partitions: number[]): void {
+    for (const partition of partitions) {
+      this.tenures.get(partition)?.lost.abort();
+      this.tenures.delete(partition);
+    }
+    if (partitions.length > 0) this.options.owner.revoke?.(partitions);
+  }
+
+  /** Never throws, since some errors would stop kafkajs for good. What it leaves unresolved is fetched again. */
+  private async take(payload: EachBatchPayload): Promise<void> {
+    const { topic: name, partition, messages, highWatermark } = payload.batch;
+    const tenure = this.tenures.get(partition);
+    if (this.draining) return sleep(LONG_POLL_MS / 4);
+    if (!tenure?.next) return Promise.race([this.preparing, sleep(LONG_POLL_MS)]);
+    if (payload.isStale() || !tenure.next.has(name)) return;
+
+    const topic = this.options.topics.find((each) => this.cluster.nameOf(each) === name) as Topic;
+    const nextOffset = Number(payload.batch.lastOffset()) + 1;
+    const behind = nextOffset < Number(highWatermark);
+    this.heartbeat = () => payload.heartbeat();
+    try {
+      await this.pace.beforeBatch(behind);
+      const records = await this.reader.read(topic, partition, messages);
+      tenure.lost.signal.throwIfAborted();
+      await this.options.handle({ topic, partition, records, nextOffset, behind }, tenure.lost.signal);
+      tenure.next.set(name, nextOffset);
+      // A join during the batch has planned a seek to its start.
+      if (payload.isStale()) this.seek(partition);
+      else payload.resolveOffset(String(nextOffset - 1));
+      this.backOff.succeeded();
+    } catch (error) {
+      await this.backOff.failed(error, tenure.lost.signal);
+    } finally {
+      this.heartbeat = undefined;
+    }
+  }
+}

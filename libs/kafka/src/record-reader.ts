@@ -1,0 +1,57 @@
+import { decodeRecord, NewerRecordError, type Fact, type Topic } from '@godwit/contracts';
+import { describeError, log } from '@godwit/runtime';
+import type { KafkaMessage } from 'kafkajs';
+import type { FactRecord } from './batch.ts';
+import type { Cluster } from './cluster.ts';
+import { newProducer, produce } from './produce.ts';
+import { parkedTopic } from './topic-setup.ts';
+
+/** A writer repeats a record right after the original, so a short memory is enough. */
+const REMEMBERED_KEYS = 4096;
+
+/** Turns Kafka's messages into facts. It drops a writer's repeats, and parks what cannot be read. */
+export class RecordReader {
+  private readonly firstOffsets = new Map<string, number>();
+  private readonly producer;
+
+  constructor(private readonly cluster: Cluster) {
+    this.producer = newProducer(cluster.settings);
+  }
+
+  async read<F extends Fact>(topic: Topic<F>, partition: number, messages: KafkaMessage[]): Promise<FactRecord<F>[]> {
+    const records: FactRecord<F>[] = [];
+    for (const message of messages) {
+      const key = message.key?.toString() ?? '';
+      const record: FactRecord<F> = { offset: Number(message.offset), key, tombstone: !message.value, facts: [] };
+      records.push(record);
+      if (!message.value || (!topic.compacted && this.isRepeat(record))) continue;
+      try {
+        record.facts = decodeRecord(topic, message.value);
+      } catch (error) {
+        if (error instanceof NewerRecordError) throw error;
+        await this.park(topic, partition, message, describeError(error));
+      }
+    }
+    return records;
+  }
+
+  close(): void {
+    this.producer.close();
+  }
+
+  private isRepeat({ key, offset }: FactRecord<Fact>): boolean {
+    const first = this.firstOffsets.get(key);
+    if (first !== undefined) return first < offset;
+    if (this.firstOffsets.size === REMEMBERED_KEYS)
+      this.firstOffsets.delete(this.firstOffsets.keys().next().value ?? '');
+    if (key) this.firstOffsets.set(key, offset);
+    return false;
+  }
+
+  private async park(topic: Topic, partition: number, { offset, value }: KafkaMessage, reason: string): Promise<void> {
+    const key = `${this.cluster.nameOf(topic)}/${partition}/${offset}`;
+    const parked = this.cluster.nameOf(parkedTopic);
+    await produce(this.producer, parked, [{ partition, key, value, headers: { reason: reason.slice(0, 1000) } }]);
+    log.error(`The record ${key} is unreadable, and was copied to ${parked}`);
+  }
+}

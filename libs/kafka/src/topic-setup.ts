@@ -1,0 +1,85 @@
+import { topics, type Topic } from '@godwit/contracts';
+import { StartupError, type Settings } from '@godwit/runtime';
+import kafkajs, { type Admin } from 'kafkajs';
+
+const HOUR_MS = 3_600_000;
+export const MAX_BATCH_BYTES = 2 * 1024 * 1024;
+
+/** Where records that no consumer can read are set aside. */
+export const parkedTopic = { name: 'parked', compacted: false };
+
+export function topicName({ kafkaPrefix }: Settings, topic: Pick<Topic, 'name'>): string {
+  return `${kafkaPrefix}.${topic.name}`;
+}
+
+/** Creates the missing topics and updates the settings of all. Answers their common number of partitions. */
+export async function setUpTopics(admin: Admin, settings: Settings): Promise<number> {
+  const wanted = [...Object.values(topics), parkedTopic].map((topic) => ({
+    ...topic,
+    name: topicName(settings, topic),
+  }));
+  const existing = new Set(await admin.listTopics());
+  const missing = wanted.filter(({ name }) => !existing.has(name));
+  const present = wanted.filter(({ name }) => existing.has(name));
+
+  const [model] = present.length > 0 ? await layoutsOf(admin, present) : [];
+  const partitions = model?.partitions ?? settings.partitions;
+  const replicas = model?.replicas ?? Math.min(3, (await admin.describeCluster()).brokers.length);
+  const configOf = (topic: { compacted: boolean }) => topicConfig(topic.compacted, replicas, settings.retentionMs);
+
+  if (missing.length > 0) {
+    await admin.createTopics({
+      waitForLeaders: false,
+      topics: missing.map((topic) => ({
+        topic: topic.name,
+        numPartitions: partitions,
+        replicationFactor: replicas,
+        configEntries: configOf(topic),
+      })),
+    });
+  }
+  if (present.length > 0) {
+    // This call replaces all of a topic's settings, so it always gets the whole set.
+    await admin.alterConfigs({
+      validateOnly: false,
+      resources: present.map((topic) => ({
+        type: kafkajs.ConfigResourceTypes.TOPIC,
+        name: topic.name,
+        configEntries: configOf(topic),
+      })),
+    });
+  }
+
+  const odd = (await layoutsOf(admin, wanted)).find((layout) => layout.partitions !== partitions);
+  if (odd) {
+    throw new StartupError(
+      `The topic ${odd.name} has ${odd.partitions} partitions where Godwit's others have ${partitions}: set GODWIT_KAFKA_PREFIX to a prefix that nothing else uses.`,
+    );
+  }
+  return partitions;
+}
+
+async function layoutsOf(admin: Admin, wanted: { name: string }[]) {
+  const metadata = await admin.fetchTopicMetadata({ topics: wanted.map(({ name }) => name) });
+  return metadata.topics.map(({ name, partitions }) => ({
+    name,
+    partitions: partitions.length,
+    replicas: partitions[0]?.replicas.length ?? 1,
+  }));
+}
+
+function topicConfig(compacted: boolean, replicas: number, retentionMs: number): { name: string; value: string }[] {
+  const config = {
+    // Otherwise Kafka acknowledges before it syncs, and even three brokers may share one power supply.
+    'flush.messages': 1,
+    'min.insync.replicas': replicas >= 3 ? 2 : 1,
+    'max.message.bytes': MAX_BATCH_BYTES,
+    // Only closed segments are deleted or compacted.
+    'segment.ms': HOUR_MS,
+    'cleanup.policy': compacted ? 'compact' : 'delete',
+    // The topics are also the queue: a short retention of the log must not delete work that has yet to be read.
+    'retention.ms': Math.max(retentionMs, 24 * HOUR_MS),
+    'retention.bytes': -1,
+  };
+  return Object.entries(config).map(([name, value]) => ({ name, value: String(value) }));
+}

@@ -1,0 +1,79 @@
+import type { Topic } from '@godwit/contracts';
+import { Readiness, startMicroservice, type RunningService, type ServiceContext } from '@godwit/runtime';
+import { applyDecorators, Catch, UseFilters, type RpcExceptionFilter, type Type } from '@nestjs/common';
+import { EventPattern, Server, type CustomTransportStrategy } from '@nestjs/microservices';
+import { lastValueFrom, throwError, type Observable } from 'rxjs';
+import type { Batch, PartitionOwner } from './batch.ts';
+import { Cluster } from './cluster.ts';
+import { Consumer } from './consumer.ts';
+
+/** Marks the controller method that takes a topic's batches, as `(@Payload() batch, @Ctx() signal)`. */
+export function Consumes(topic: Topic): MethodDecorator {
+  return applyDecorators(EventPattern(topic.name, { topic }) as MethodDecorator, UseFilters(new PassOnFilter()));
+}
+
+export interface ConsumingOptions {
+  group: string;
+  paceMs?: number;
+  /** The provider that holds the state of the partitions. It gets the consumer through `attach`, if it has that. */
+  owner: Type<PartitionOwner & { attach?(consumer: Consumer): void }>;
+}
+
+/** Runs `module` as a Nest microservice whose `@Consumes` methods share one consumer group. */
+export function startConsuming(
+  module: Type,
+  context: ServiceContext,
+  options: ConsumingOptions,
+): Promise<RunningService> {
+  return startMicroservice(module, context, {
+    inject: [Cluster, Readiness, options.owner],
+    useFactory: (cluster: Cluster, readiness: Readiness, owner: InstanceType<ConsumingOptions['owner']>) => ({
+      strategy: new BatchTransport((topics, handle) => {
+        const consumer = new Consumer(cluster, { ...options, topics, owner, handle });
+        readiness.watch(options.group, () => consumer.working);
+        owner.attach?.(consumer);
+        return consumer;
+      }),
+    }),
+  });
+}
+
+type Handle = (batch: Batch, signal: AbortSignal) => Promise<void>;
+
+/** Nest's own Kafka transport hands over one message at a time, parsed as JSON. This one keeps batches and raw bodies. */
+class BatchTransport extends Server implements CustomTransportStrategy {
+  private consumer: Consumer | undefined;
+
+  constructor(private readonly createConsumer: (topics: Topic[], handle: Handle) => Consumer) {
+    super();
+  }
+
+  listen(started: () => void): void {
+    const topics = [...this.getHandlers().values()].flatMap(({ extras }) => (extras?.topic as Topic | undefined) ?? []);
+    this.consumer = this.createConsumer(topics, async (batch, signal) => {
+      const result: unknown = await this.getHandlerByPattern(batch.topic.name)?.(batch, signal);
+      await lastValueFrom(this.transformToObservable(result), { defaultValue: undefined });
+    }).start();
+    started();
+  }
+
+  async close(): Promise<void> {
+    await this.consumer?.stop();
+  }
+
+  on(): never {
+    throw new Error('The batch transport emits no events.');
+  }
+
+  unwrap(): never {
+    throw new Error('The batch transport keeps kafkajs to itself.');
+  }
+}
+
+/** Nest would replace the error with "Internal server error". */
+@Catch()
+class PassOnFilter implements RpcExceptionFilter {
+  catch(error: unknown): Observable<never> {
+    return throwError(() => error);
+  }
+}

@@ -5,6 +5,9 @@ import { installOnce, isInstalled, userCache } from './cache.js';
 import { run } from './run.js';
 import { SetupError } from './setup-error.js';
 
+/** Root's own cache is closed to other users. */
+const SYSTEM_CACHE = '/var/cache/godwit';
+
 /**
  * @typedef {object} Tool
  * @property {string} title Its name and version, as a message gives them.
@@ -14,7 +17,7 @@ import { SetupError } from './setup-error.js';
  * @property {string[]} folders Where it may be, apart from the PATH.
  * @property {string} condaSpec
  * @property {{ apt: string, dnf: string, brew: string }} commands How the user can install it.
- * @property {string} [cache]
+ * @property {boolean} [forEveryone] Whether root is installing it for another user to run.
  * @property {{ uid?: number, gid?: number, env?: NodeJS.ProcessEnv }} [runAs]
  */
 
@@ -23,7 +26,8 @@ import { SetupError } from './setup-error.js';
  * @param {Tool} tool
  */
 export async function findTool(tool) {
-  const { title, program, condaSpec, cache = userCache() } = tool;
+  const { title, program, condaSpec, forEveryone } = tool;
+  const cache = forEveryone ? SYSTEM_CACHE : userCache();
   const name = condaSpec.replace('=', '-');
   const cached = isInstalled(join(cache, name)) ? [join(cache, name, 'bin')] : [];
   const found = programsIn([...cached, ...pathFolders(), ...tool.folders], program).find((path) => works(tool, path));
@@ -35,9 +39,13 @@ export async function findTool(tool) {
   const install = async (/** @type {string} */ prefix) => {
     console.error(`Installing ${title} from conda-forge into ${prefix}. This happens once.`);
     const args = ['create', '--yes', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge', condaSpec];
-    await run(`${title} could not be fetched from conda-forge: check the network, or ${byHand}.`, conda, args);
+    // Conda links files from its own cache, where they may be private.
+    const env = { ...process.env, ...(forEveryone && { CONDA_PKGS_DIRS: join(cache, 'packages') }) };
+    await run(`${title} could not be fetched from conda-forge: check the network, or ${byHand}.`, conda, args, { env });
   };
+  const umask = forEveryone ? process.umask(0o022) : undefined;
   const installed = join(await installOnce(name, install, cache), 'bin', program);
+  if (umask !== undefined) process.umask(umask);
   if (!works(tool, installed)) throw new SetupError(`${title} from conda-forge does not run here: ${byHand}.`);
   return installed;
 }

@@ -1,13 +1,13 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { userCache } from './cache.js';
 import { findTool, versionFolders } from './find-tool.js';
 
 const HOMEBREW_FOLDERS = ['/opt/homebrew/opt', '/usr/local/opt'];
+const TRUST_STORES = ['/etc/ssl/certs/java/cacerts', '/etc/pki/java/cacerts'];
 const OLDEST_POSTGRES = 15;
 const DOWNLOADED_POSTGRES = 17;
-
-/** Root's own cache is closed to the user that PostgreSQL runs as. */
-const SYSTEM_CACHE = '/var/cache/godwit';
 
 /** @param {string} formula */
 const homebrew = (formula) => HOMEBREW_FOLDERS.flatMap((folder) => versionFolders(folder, formula));
@@ -49,7 +49,15 @@ export function findJava() {
  * @param {string} java
  */
 export async function findMaven(java) {
-  const env = { ...process.env, JAVA_HOME: undefined, PATH: `${dirname(java)}:${process.env.PATH ?? ''}` };
+  const { PATH = '', MAVEN_OPTS = '' } = process.env;
+  // A downloaded Java does not know the certificate authorities that were added to this machine.
+  const trustStore = java.startsWith(userCache()) && TRUST_STORES.find((path) => existsSync(path));
+  const env = {
+    ...process.env,
+    JAVA_HOME: undefined,
+    PATH: `${dirname(java)}:${PATH}`,
+    MAVEN_OPTS: trustStore ? `-Djavax.net.ssl.trustStore=${trustStore} ${MAVEN_OPTS}` : MAVEN_OPTS,
+  };
   const program = await findTool({
     title: 'Maven',
     program: 'mvn',
@@ -85,7 +93,7 @@ export async function findPostgres(major, account) {
       dnf: `sudo dnf install postgresql${major ?? ''}-server`,
       brew: `brew install postgresql@${version}`,
     },
-    ...(account && { cache: SYSTEM_CACHE, runAs: account }),
+    ...(account && { forEveryone: true, runAs: account }),
   });
   return dirname(initdb);
 }

@@ -4,6 +4,9 @@ import { findMaven, installOnce, run } from '@godwit/launcher';
 
 const KAFKA_VERSION = '4.4.0';
 
+/** Without the last, Maven remembers a failed download for a day and does not try again. */
+const MAVEN_OPTIONS = ['--batch-mode', '--strict-checksums', '--update-snapshots'];
+
 const POM = `<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>godwit</groupId><artifactId>kafka</artifactId><version>${KAFKA_VERSION}</version>
@@ -22,9 +25,9 @@ export async function kafkaClassPath(java: string): Promise<string> {
     await mkdir(folder);
     await writeFile(join(folder, 'pom.xml'), POM);
     await run(
-      "Maven could not fetch Apache Kafka: check the network and Maven's proxy or mirror settings, and start again.",
+      "Maven could not fetch Apache Kafka: check the network and Maven's proxy, mirror and certificate settings, and start again.",
       program,
-      ['--batch-mode', '--strict-checksums', 'dependency:copy-dependencies', '-DoutputDirectory=jars'],
+      [...MAVEN_OPTIONS, 'dependency:copy-dependencies', '-DoutputDirectory=jars'],
       { cwd: folder, env },
     );
   });

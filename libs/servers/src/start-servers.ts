@@ -13,10 +13,8 @@ export interface Servers {
 
 /** Starts a Kafka and a PostgreSQL that keep their data in `folder`. */
 export async function startServers(folder: string): Promise<Servers> {
-  const [kafka, postgres] = await Promise.all([
-    prepareKafka(join(folder, 'kafka')),
-    preparePostgres(join(folder, 'postgres')),
-  ]);
+  const postgres = await preparePostgres(join(folder, 'postgres'));
+  const kafka = await prepareKafka(join(folder, 'kafka'));
   const stop = async () => {
     await Promise.all([kafka.stop(), postgres.stop()]);
   };

@@ -1,0 +1,18 @@
+import { join } from 'node:path';
+import { checkSettings } from './check-settings.ts';
+import { dataFolder } from './data-folder.ts';
+import { playDemo } from './demo/demo.ts';
+import { startOneMachine } from './one-machine.ts';
+import { serve } from './serve.ts';
+
+const LOOPBACK_NETWORKS = ['127.0.0.0/8', '::1/128'];
+
+export function dev(): Promise<never> {
+  return serve(async (onStop) => {
+    const settings = checkSettings(process.env);
+    const env = { ...process.env, GODWIT_ALLOW_NETWORKS: [...settings.allowNetworks, ...LOOPBACK_NETWORKS].join() };
+    const godwit = await startOneMachine(join(dataFolder(settings), 'dev'), env, onStop);
+    console.log(`Godwit is ready at ${godwit.url}\n`);
+    await playDemo(godwit);
+  });
+}

@@ -1,0 +1,14 @@
+import { log } from '@godwit/runtime';
+import { checkPort, checkSettings } from './check-settings.ts';
+import { serve } from './serve.ts';
+import type { ServiceName } from './services.ts';
+import { startServices } from './start-services.ts';
+
+export function run(names: ServiceName[]): Promise<never> {
+  return serve(async (onStop) => {
+    const settings = checkSettings(process.env);
+    await checkPort(settings);
+    await startServices(names, settings, onStop);
+    log.info({ services: names, port: settings.port }, 'Ready');
+  });
+}

@@ -1,0 +1,13 @@
+import type { StartService } from '@godwit/runtime';
+
+/** Every service, in the order of stopping: first what takes in work, last what records it. */
+export const services = {
+  gateway: () => import('@godwit/gateway'),
+  scheduler: () => import('@godwit/scheduler'),
+  dispatcher: () => import('@godwit/dispatcher'),
+  'attempt-ledger': () => import('@godwit/attempt-ledger'),
+} satisfies Record<string, () => Promise<{ start: StartService }>>;
+
+export type ServiceName = keyof typeof services;
+
+export const serviceNames = Object.keys(services) as ServiceName[];

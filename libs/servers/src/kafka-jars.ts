@@ -1,11 +1,11 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findMaven, installOnce, run } from '@godwit/launcher';
 
 const KAFKA_VERSION = '4.4.0';
 
-/** Without the last, Maven remembers a failed download for a day and does not try again. */
-const MAVEN_OPTIONS = ['--batch-mode', '--strict-checksums', '--update-snapshots'];
+/** The user's own Maven repository may not be writable, and remembers a failed download for a day. */
+const MAVEN_OPTIONS = ['--batch-mode', '--strict-checksums', '-Dmaven.repo.local=repository'];
 
 const POM = `<project>
   <modelVersion>4.0.0</modelVersion>
@@ -30,6 +30,7 @@ export async function kafkaClassPath(java: string): Promise<string> {
       [...MAVEN_OPTIONS, 'dependency:copy-dependencies', '-DoutputDirectory=jars'],
       { cwd: folder, env },
     );
+    await rm(join(folder, 'repository'), { recursive: true });
   });
   return join(installed, 'jars', '*');
 }

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { userCache } from './cache.js';
@@ -95,5 +95,5 @@ export async function findPostgres(major, account) {
     },
     ...(account && { forEveryone: true, runAs: account }),
   });
-  return dirname(initdb);
+  return dirname(realpathSync(initdb));
 }

@@ -1,9 +1,9 @@
 import { startConsuming } from '@godwit/kafka';
-import { startAnswering, together, type StartService } from '@godwit/runtime';
+import { startAnswering, together } from '@godwit/runtime';
 import { LedgerAnswersModule, LedgerModule } from './ledger.module.ts';
 import { LedgerOffsets } from './ledger.consumer.ts';
 
-export const start: StartService = together(
+export const start = together(
   (context) => startConsuming(LedgerModule, context, { group: 'attempt-ledger', owner: LedgerOffsets, paceMs: 200 }),
   (context) => startAnswering('ledger', LedgerAnswersModule, context),
 );

@@ -34,7 +34,7 @@ export class EndpointDirectory implements OnModuleDestroy {
         assign: (partitions) =>
           Promise.resolve(partitions.map((partition) => ({ topic, partition, offset: this.nextOffset(partition) }))),
       },
-      handle: (batch) => Promise.resolve(this.apply(batch as Batch<typeof topic>)),
+      handle: (batch) => this.apply(batch as Batch<typeof topic>),
     }).start();
     readiness.watch('endpoint directory', () => this.consumer.working);
   }

@@ -20,7 +20,7 @@ export interface ConsumerOptions {
   topics: Topic[];
   owner: PartitionOwner;
   /** A batch that it throws on comes again after a pause. `signal` aborts when the partition is lost or at shutdown. */
-  handle: (batch: Batch, signal: AbortSignal) => Promise<void>;
+  handle: (batch: Batch, signal: AbortSignal) => Promise<void> | void;
   /** The least time between fetches while not behind, so that work that is not urgent comes in bulk. */
   paceMs?: number;
 }
@@ -174,7 +174,8 @@ export class Membership {
           continue;
         }
         for (const [partition, tenure] of held) this.begin(partition, tenure, positions);
-        return backOff.succeeded();
+        backOff.succeeded();
+        return;
       } catch (error) {
         await backOff.failed(error, signal);
       }

@@ -46,7 +46,6 @@ export async function readToEnd<T extends Topic>(
         else unread.delete(partition);
       }
       if (unread.size === 0) resolve(ends);
-      return Promise.resolve();
     },
   }).start();
   return promise.finally(() => {

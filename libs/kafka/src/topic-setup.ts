@@ -56,6 +56,8 @@ export async function setUpTopics(admin: Admin, settings: Settings): Promise<num
       `The topic ${odd.name} has ${odd.partitions} partitions where Godwit's others have ${partitions}: set GODWIT_KAFKA_PREFIX to a prefix that nothing else uses.`,
     );
   }
+  // Fails until the brokers have taken up every partition of a new topic.
+  for (const { name } of wanted) await admin.fetchTopicOffsets(name);
   return partitions;
 }
 

@@ -25,4 +25,4 @@ export interface CallOf<O extends Operation> {
   body: O extends { rawBodyLimit: number } ? Buffer : Parsed<O, 'body'>;
 }
 
-export type AnswerTo<O extends Operation> = Promise<O extends Record<'answer', z.ZodType<infer T>> ? T : void>;
+export type AnswerTo<O extends Operation> = O extends Record<'answer', z.ZodType<infer T>> ? Promise<T> : Promise<void>;

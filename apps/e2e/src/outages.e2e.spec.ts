@@ -1,0 +1,80 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { startServers } from '@godwit/servers';
+import { eventually, startReceiver, TestGodwit } from '@godwit/testing';
+
+let folder, servers, godwit, receiver, org;
+
+beforeAll(async () => {
+  folder = await mkdtemp(join(tmpdir(), 'godwit-outages-'));
+  servers = await startServers(folder);
+  godwit = await TestGodwit.start({
+    ...servers.settings,
+    GODWIT_RETRY_SCHEDULE: '100ms',
+    GODWIT_REQUEST_TIMEOUT: '5m',
+  });
+});
+afterAll(async () => {
+  await Promise.all([godwit.kill(), servers.kafka.kill(), servers.postgres.kill()]);
+  await rm(folder, { recursive: true });
+});
+beforeEach(async () => {
+  [receiver, org] = await Promise.all([startReceiver(), godwit.api.newOrganization()]);
+});
+afterEach(() => receiver.close());
+
+const ids = () => receiver.requests.map(({ id }) => id);
+const ready = (expected) => eventually(async () => expect(await godwit.isReady()).toBe(expected), 60_000);
+const story = async (endpoint, id) =>
+  (await org.attempts(endpoint, { event_id: id })).map((each) => [each.attempt_number, each.status]).toReversed();
+const failedThenDelivered = [
+  [1, 'failed'],
+  [2, 'delivered'],
+];
+
+function expectUnavailable({ status, headers, body }) {
+  expect([status, headers.get('retry-after'), body.error.type]).toEqual([503, '1', 'service_unavailable_error']);
+}
+
+it('D12, D7: while Kafka is away calls get a 503 and change nothing; then everything goes on, with no attempt used', async () => {
+  const answer = Promise.withResolvers();
+  receiver.answer('/', (_request, _response, nth) => (nth === 1 ? answer.promise : 204));
+  const endpoint = await org.addEndpoint(receiver.url());
+  const id = await org.publish();
+  await eventually(() => expect(ids()).toEqual([id]));
+
+  await servers.kafka.kill();
+  answer.resolve(500);
+  const refusals = await Promise.all([
+    org.call('POST', '/v1/events', org.event()),
+    org.call('POST', '/v1/events', org.event({ id: 'chosen' })),
+    org.call('PATCH', `/v1/webhooks/${endpoint.id}`, { url: receiver.url('/changed') }),
+  ]);
+  refusals.forEach(expectUnavailable);
+  await ready(false);
+  await servers.kafka.start();
+  await ready(true);
+
+  await org.publish({ id: 'chosen' });
+  await eventually(async () => expect(await story(endpoint, id)).toEqual(failedThenDelivered));
+  await eventually(() => expect(ids().toSorted()).toEqual(['chosen', id, id]));
+  expect((await org.must('GET', `/v1/webhooks/${endpoint.id}`)).url).toBe(receiver.url());
+});
+
+it('D12: while PostgreSQL is away first attempts go on; then retries and the log catch up', async () => {
+  receiver.answer('/', (_request, _response, nth) => (nth === 1 ? 500 : 204));
+  const endpoint = await org.addEndpoint(receiver.url());
+
+  await servers.postgres.kill();
+  const id = await org.publish();
+  await eventually(() => expect(ids()).toEqual([id]));
+  expectUnavailable(await org.call('POST', '/v1/events', org.event({ id: 'chosen' })));
+  expectUnavailable(await org.call('GET', '/v1/webhooks'));
+  await ready(false);
+  await servers.postgres.start();
+  await ready(true);
+
+  await eventually(async () => expect(await story(endpoint, id)).toEqual(failedThenDelivered));
+  expect(ids()).toEqual([id, id]);
+});

@@ -30,7 +30,7 @@ export async function findTool(tool) {
   const cache = forEveryone ? SYSTEM_CACHE : userCache();
   const name = condaSpec.replace('=', '-');
   const cached = isInstalled(join(cache, name)) ? [join(cache, name, 'bin')] : [];
-  const found = programsIn([...cached, ...pathFolders(), ...tool.folders], program).find((path) => works(tool, path));
+  const found = programsIn([...pathFolders(), ...tool.folders, ...cached], program).find((path) => works(tool, path));
   if (found) return found;
 
   const [conda] = ['micromamba', 'mamba', 'conda'].flatMap((installer) => programsIn(pathFolders(), installer));

@@ -30,7 +30,7 @@ export async function startAnswering(
 ): Promise<RunningService> {
   const { hostname, port } = new URL(`tcp://${addressOf(service, context.settings)}`);
   const url = `${/^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname) ? hostname : '[::]'}:${port}`;
-  const methods = Object.values<Question>(questions).filter((question) => question.service === service);
+  const methods = Object.groupBy(Object.values<Question>(questions), (question) => question.service)[service] ?? [];
   const packageDefinition = {
     [`${PACKAGE}.${service}`]: Object.fromEntries(methods.map((question) => [question.name, methodOf(question)])),
   };

@@ -71,11 +71,7 @@ export async function readPage<Row, Value, T>(
 function readCursor<Row, Value>(listing: Listing<Row, Value>, cursor: string, param: string): Place<Value> {
   try {
     const schema = z.tuple([z.literal(listing.name), listing.value, z.string().regex(/^[\w-]+$/)]);
-    const [, value, id] = schema.parse(JSON.parse(Buffer.from(cursor, 'base64url').toString())) as [
-      string,
-      Value,
-      string,
-    ];
+    const [, value, id] = schema.parse(JSON.parse(Buffer.from(cursor, 'base64url').toString()));
     return [value, id];
   } catch {
     throw new ApiError('InvalidCursor', `${param}: is not a cursor of this list, in this sorting`, param);

@@ -11,7 +11,7 @@ export function time(rounding: 'down' | 'up' = 'down'): z.ZodType<number, string
     const [, date, clock, fraction = '', offset] = RFC_3339.exec(input) ?? [];
     if (date && !offset) {
       context.addIssue('has no offset, so it could be any time zone: end it with Z or an offset such as +02:00');
-      return z.NEVER;
+      return NaN;
     }
     const whole = `${date ?? ''}T${clock ?? ''}${offset?.toUpperCase().replace(' ', '+') ?? ''}`;
     const ms = calendar.safeParse(whole).success
@@ -19,7 +19,7 @@ export function time(rounding: 'down' | 'up' = 'down'): z.ZodType<number, string
       : NaN;
     if (!(ms >= EARLIEST && ms <= LATEST)) {
       context.addIssue('must be an RFC 3339 time, such as 2027-01-02T15:04:05Z');
-      return z.NEVER;
+      return NaN;
     }
     return rounding === 'up' && /[1-9]/.test(fraction.slice(3)) ? ms + 1 : ms;
   });

@@ -1,4 +1,4 @@
-import { newId } from '@godwit/contracts';
+import { newId, type AttemptFailed } from '@godwit/contracts';
 import { Egress, type SendResult } from '@godwit/egress';
 import { retryWaitMs, type RetryPolicy } from '@godwit/policy';
 import { SETTINGS, type Settings } from '@godwit/runtime';
@@ -22,14 +22,7 @@ export class Courier implements OnModuleDestroy {
   }
 
   call({ eventId, body }: Delivery, endpoint: Endpoint, now: number): Promise<SendResult> {
-    const keys = endpoint.keys.filter(({ expiresAt }) => expiresAt === null || expiresAt > now).map(({ key }) => key);
-    return this.egress.send({
-      target: endpoint.target,
-      id: eventId,
-      body,
-      keys,
-      timeoutMs: this.settings.requestTimeoutMs,
-    });
+    return this.egress.send(endpoint.destination.request(eventId, body, now, this.settings.requestTimeoutMs));
   }
 
   record(delivery: Delivery, endpoint: Endpoint, startedAt: number, result: SendResult, window: number): void {
@@ -41,8 +34,8 @@ export class Courier implements OnModuleDestroy {
     const attempt = Object.assign(outcomeOf(delivery, window), {
       attemptId: newId('wha'),
       eventType: delivery.eventType,
-      trigger: delivery.attemptNumber === 1 ? ('initial' as const) : ('retry' as const),
-      url: endpoint.target.loggedUrl,
+      trigger: triggerOf(delivery),
+      url: endpoint.destination.target.loggedUrl,
       endpointVersion: endpoint.version,
       startedAt,
       durationMs: result.durationMs,
@@ -61,7 +54,7 @@ export class Courier implements OnModuleDestroy {
       { attemptNumber: delivery.attemptNumber, at, statusCode, timedOut: failure === 'timeout', retryAfter },
       Math.random,
     );
-    const nextAttemptAt = waitMs === undefined ? null : at + waitMs;
+    const nextAttemptAt = waitMs === undefined || delivery.replayId ? null : at + waitMs;
     this.outcomes.record(delivery, {
       ...attempt,
       kind: 'attempt_failed',
@@ -75,4 +68,9 @@ export class Courier implements OnModuleDestroy {
   onModuleDestroy(): Promise<void> {
     return this.egress.close();
   }
+}
+
+function triggerOf({ replayId, attemptNumber }: Delivery): AttemptFailed['trigger'] {
+  if (replayId) return 'replay';
+  return attemptNumber === 1 ? 'initial' : 'retry';
 }

@@ -7,6 +7,7 @@ export interface Delivery {
   eventId: string;
   eventType: string;
   attemptNumber: number;
+  replayId: string | undefined;
   body: Buffer;
   /** Set for work that the scheduler released. */
   startBy: number | undefined;

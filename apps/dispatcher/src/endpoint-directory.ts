@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { topics, type EndpointSaved } from '@godwit/contracts';
-import { signingKey, targetOf, type SigningKey, type Target } from '@godwit/egress';
+import { Destination } from '@godwit/egress';
 import { Cluster, Consumer, throwAwayGroup, type Batch } from '@godwit/kafka';
 import { subscribes } from '@godwit/policy';
 import { Readiness, SecretBox } from '@godwit/runtime';
@@ -8,8 +8,7 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 
 /** An endpoint's configuration, prepared for sending. */
 export interface Endpoint extends EndpointSaved {
-  target: Target;
-  keys: { key: SigningKey; expiresAt: number | null }[];
+  destination: Destination;
 }
 
 /** Every endpoint's current configuration, followed from the `endpoints` topic. */
@@ -49,6 +48,12 @@ export class EndpointDirectory implements OnModuleDestroy {
     return endpoints.filter((each) => offset >= each.firstEventOffset && subscribes(each.subscriptions, eventType));
   }
 
+  /** An event that was published during a pause is missed, even if it is read only after the resume. */
+  wasPausedAt(endpointId: string, offset: number): boolean {
+    const pause = this.byId.get(endpointId)?.lastPause;
+    return !!pause && offset >= pause.from && offset < (pause.to ?? Infinity);
+  }
+
   /** Resolves once the directory holds every change before `offset`. */
   async reach(partition: number, offset: number, signal: AbortSignal): Promise<void> {
     while (this.nextOffset(partition) < offset) await once(this.progress, 'read', { signal });
@@ -71,18 +76,10 @@ export class EndpointDirectory implements OnModuleDestroy {
   private apply({ partition, records, nextOffset }: Batch<typeof topics.endpoints>): void {
     for (const { key, facts, tombstone } of records) {
       if (tombstone) this.remove(key);
-      for (const fact of facts) this.add(this.prepare(fact));
+      for (const fact of facts) this.add({ ...fact, destination: new Destination(fact, this.secretBox) });
     }
     this.nextOffsets.set(partition, nextOffset);
     this.progress.emit('read');
-  }
-
-  private prepare(saved: EndpointSaved): Endpoint {
-    const keys = saved.secrets.map(({ sealed, expiresAt }) => ({
-      key: signingKey(this.secretBox.open(sealed, saved.endpointId)),
-      expiresAt,
-    }));
-    return { ...saved, target: targetOf(saved.url), keys };
   }
 
   private add(endpoint: Endpoint): void {

@@ -1,7 +1,8 @@
-import { topics, type Outcome, type OutcomeBase } from '@godwit/contracts';
+import { topics, type EventMatched, type Outcome, type OutcomeBase } from '@godwit/contracts';
 import { Cluster, FactWriter } from '@godwit/kafka';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { Delivery } from './delivery.ts';
+import { MAX_WINDOW } from './lanes/lane.ts';
 
 /** Nobody waits for an outcome, so they go in bulk. This is also the traffic that a crash sends again. */
 const LINGER_MS = 20;
@@ -31,7 +32,7 @@ export class Outcomes implements OnModuleDestroy {
     if (offset > this.endOf(partition)) this.ends.set(partition, offset);
   }
 
-  record({ source }: Delivery, outcome: Outcome): void {
+  record({ source }: Pick<Delivery, 'source'>, outcome: Outcome | EventMatched): void {
     this.writer.append(outcome).then(
       (offset) => {
         this.noteEnd(this.cluster.partitionOf(outcome.organizationId), offset + 1);
@@ -53,8 +54,19 @@ export class Outcomes implements OnModuleDestroy {
     });
   }
 
+  miss(delivery: Delivery): void {
+    const { eventType, body } = delivery;
+    this.record(delivery, {
+      kind: 'delivery_missed',
+      ...outcomeOf(delivery, MAX_WINDOW),
+      eventType,
+      at: Date.now(),
+      body,
+    });
+  }
+
   cancel(delivery: Delivery): void {
-    this.record(delivery, { kind: 'delivery_cancelled', ...outcomeOf(delivery, 1), at: Date.now() });
+    this.record(delivery, { kind: 'delivery_cancelled', ...outcomeOf(delivery, MAX_WINDOW), at: Date.now() });
   }
 
   flushed(): Promise<void> {
@@ -72,6 +84,7 @@ export function outcomeOf(delivery: Delivery, window: number): OutcomeBase {
     endpointId: delivery.endpointId,
     eventId: delivery.eventId,
     attemptNumber: delivery.attemptNumber,
+    replayId: delivery.replayId,
     release: delivery.startBy,
     sourceOffset: delivery.source.offset,
     sourceIndex: delivery.sourceIndex,

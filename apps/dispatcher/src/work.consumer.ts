@@ -55,46 +55,60 @@ export class WorkConsumer {
     for (const { offset, facts } of records) {
       const source = progress.read(offset, this.outcomes.endOf(partition));
       for (const [index, fact] of facts.entries()) {
-        if (fact.kind === 'endpoints_changed') {
-          await this.directory.reach(partition, fact.endpointsOffset + 1, signal);
-          continue;
-        }
+        if (fact.kind === 'endpoints_changed') await this.directory.reach(partition, fact.endpointsOffset + 1, signal);
+        if (!('body' in fact)) continue;
         const deliveries = this.deliveriesOf(fact, source, index);
         const setAside = fact.kind === 'event_accepted' && this.mustSetAside(partition, deliveries);
         for (const delivery of deliveries) {
           source.unfinished++;
-          if (setAside) this.lanes.defer(delivery);
+          if (fact.kind === 'event_accepted' && this.directory.wasPausedAt(delivery.endpointId, offset))
+            this.outcomes.miss(delivery);
+          else if (setAside) this.lanes.decline(delivery);
           else this.lanes.offer(delivery);
           this.workThisTurn += (setAside ? DEFERRAL_WORK : 1) + delivery.body.length / BYTES_PER_WORK;
           if (this.workThisTurn >= WORK_PER_TURN) await this.nextTurn(signal);
         }
       }
       source.unfinished--;
+      if (this.outcomes.backedUp) await this.nextTurn(signal);
     }
   }
 
   private deliveriesOf(fact: EventAccepted | DeliveryReleased, source: OpenRecord, sourceIndex: number): Delivery[] {
     const { organizationId, eventId, eventType } = fact;
     const released = fact.kind === 'delivery_released' ? fact : undefined;
-    const endpoints = released ? [released] : this.directory.subscribers(organizationId, eventType, source.offset);
-    if (endpoints.length === 0) return [];
+    const endpointIds = fact.kind === 'event_accepted' ? this.match(fact, source) : [fact.endpointId];
+    if (endpointIds.length === 0) return [];
     // A copy, or one hanging request would keep the whole fetched batch in memory.
     const body = Buffer.from(fact.body);
     const readAt = Date.now();
-    return endpoints
-      .filter(({ endpointId }) => !source.progress.hasOutcome(source.offset, sourceIndex, endpointId))
-      .map(({ endpointId }) => ({
+    return endpointIds
+      .filter((endpointId) => !source.progress.hasOutcome(source.offset, sourceIndex, endpointId))
+      .map((endpointId) => ({
         organizationId,
         endpointId,
         eventId,
         eventType,
         attemptNumber: released?.attemptNumber ?? 1,
+        replayId: released?.replayId,
         body,
         startBy: released?.startBy,
         readAt,
         source,
         sourceIndex,
       }));
+  }
+
+  private match({ organizationId, eventId, eventType, acceptedAt }: EventAccepted, source: OpenRecord): string[] {
+    const endpointIds = this.directory
+      .subscribers(organizationId, eventType, source.offset)
+      .map(({ endpointId }) => endpointId);
+    source.unfinished++;
+    this.outcomes.record(
+      { source },
+      { kind: 'event_matched', organizationId, eventId, eventType, acceptedAt, endpointIds },
+    );
+    return endpointIds;
   }
 
   /** Others may be waiting behind a burst, and deferring it is the quickest way to get to them. */

@@ -5,6 +5,8 @@ import { Module } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
 import { AttemptsController } from './attempts/attempts.controller.ts';
 import { AttemptsService } from './attempts/attempts.service.ts';
+import { EndpointCaller } from './endpoints/endpoint-caller.ts';
+import { EndpointVault } from './endpoints/endpoint-vault.ts';
 import { EndpointEntity } from './endpoints/endpoint.entity.ts';
 import { EndpointOutbox } from './endpoints/endpoint.outbox.ts';
 import { EndpointsController } from './endpoints/endpoints.controller.ts';
@@ -34,7 +36,9 @@ import { ProbesController } from './rest/probes.controller.ts';
     Asker,
     AttemptsService,
     ClaimStore,
+    EndpointCaller,
     EndpointOutbox,
+    EndpointVault,
     EndpointsService,
     OrganizationsService,
     Publisher,

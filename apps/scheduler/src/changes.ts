@@ -1,8 +1,9 @@
-import type { FactOf, Outcome, topics } from '@godwit/contracts';
+import type { FactOf, Outcome, RedeliveryRequested, topics } from '@godwit/contracts';
 
 export interface DeliveryKey {
   endpointId: string;
   eventId: string;
+  replayId?: string;
 }
 
 export interface Waiting extends DeliveryKey {
@@ -24,15 +25,23 @@ export interface Changes {
   ended: DeliveryKey[];
   deletedEndpoints: string[];
   /** When to look at each endpoint again, and how much its lane can take. */
-  wakes: Map<string, { at: number; window: number }>;
+  wakes: Map<string, { at: number; window?: number }>;
 }
 
-export function changesOf(facts: FactOf<typeof topics.attempts>[]): Changes {
+export type SchedulerFact = FactOf<typeof topics.attempts> | RedeliveryRequested;
+
+export function changesOf(facts: SchedulerFact[]): Changes {
   const changes: Changes = { added: [], failed: [], returned: [], ended: [], deletedEndpoints: [], wakes: new Map() };
   for (const fact of facts) {
-    if (fact.kind === 'endpoint_deleted') changes.deletedEndpoints.push(fact.endpointId);
-    else if (fact.release === undefined) addFirstOutcome(changes, fact);
-    else addAnswer(changes, fact, fact.release);
+    if (fact.kind === 'endpoint_deleted') {
+      changes.deletedEndpoints.push(fact.endpointId);
+    } else if (fact.kind === 'redelivery_requested') {
+      changes.added.push({ ...fact, attemptNumber: 1, dueAt: fact.at });
+      wake(changes, fact, 0);
+    } else if ('window' in fact) {
+      if (fact.release === undefined) addFirstOutcome(changes, fact);
+      else addAnswer(changes, fact, fact.release);
+    }
   }
   return changes;
 }
@@ -52,18 +61,19 @@ function addFirstOutcome(changes: Changes, outcome: Outcome): void {
 }
 
 function addAnswer(changes: Changes, outcome: Outcome, startBy: number): void {
-  const { endpointId, eventId, attemptNumber } = outcome;
+  const { endpointId, eventId, replayId, attemptNumber } = outcome;
   if (outcome.kind === 'delivery_deferred') {
-    changes.returned.push({ endpointId, eventId, startBy });
+    changes.returned.push({ endpointId, eventId, replayId, startBy });
   } else if (outcome.kind === 'attempt_failed' && outcome.nextAttemptAt !== null) {
     changes.failed.push({ endpointId, eventId, attemptNumber, dueAt: outcome.nextAttemptAt });
   } else {
-    changes.ended.push({ endpointId, eventId });
+    changes.ended.push({ endpointId, eventId, replayId });
+    if (replayId && outcome.kind === 'attempt_succeeded') changes.ended.push({ endpointId, eventId });
   }
   // Any answer frees a place in the window.
   wake(changes, outcome, 0);
 }
 
-function wake({ wakes }: Changes, { endpointId, window }: Outcome, at: number): void {
+function wake({ wakes }: Changes, { endpointId, window }: { endpointId: string; window?: number }, at: number): void {
   wakes.set(endpointId, { at: Math.min(at, wakes.get(endpointId)?.at ?? at), window });
 }

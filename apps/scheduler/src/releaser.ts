@@ -37,24 +37,31 @@ export class Releaser implements PartitionOwner {
     this.writer = new FactWriter(cluster, topics.deliveries);
   }
 
+  get partitions(): number[] {
+    return [...this.appliedTo.keys()];
+  }
+
   async assign(partitions: number[]): Promise<Position[]> {
     const positions = await this.offsets.positions(topics.attempts, partitions);
+    const replayPositions = await this.offsets.positions(topics.replays, partitions);
     const endpoints = await this.store.endpoints(partitions);
     for (const { partition, offset } of positions) this.appliedTo.set(partition, offset);
     for (const { endpointId, partition } of endpoints) this.agenda.note(endpointId, partition, 0);
     this.releasing.wake();
-    return positions;
+    return [...positions, ...replayPositions];
   }
 
   revoke(partitions: number[]): void {
     for (const partition of partitions) this.appliedTo.delete(partition);
   }
 
-  applied(partition: number, nextOffset: number, wakes: Changes['wakes']): void {
-    if (!this.appliedTo.has(partition)) return;
-    this.appliedTo.set(partition, nextOffset);
+  noteApplied(partition: number, attemptsOffset: number): void {
+    if (this.appliedTo.has(partition)) this.appliedTo.set(partition, attemptsOffset);
+  }
+
+  wake(partition: number, wakes: Changes['wakes']): void {
     for (const [endpointId, { at, window }] of wakes) this.agenda.note(endpointId, partition, at, window);
-    if (wakes.size > 0) this.releasing.wake();
+    this.releasing.wake();
   }
 
   async drain(): Promise<void> {

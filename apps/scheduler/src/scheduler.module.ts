@@ -1,9 +1,10 @@
 import { KafkaModule } from '@godwit/kafka';
 import { DatabaseModule, StoredOffsets } from '@godwit/postgres';
 import { Module } from '@nestjs/common';
-import { AttemptsConsumer } from './attempts.consumer.ts';
+import { Expirer } from './expirer.ts';
 import { CreateDeliveries1798848000000 } from './migrations/create-deliveries.ts';
 import { Releaser } from './releaser.ts';
+import { SchedulerConsumer } from './scheduler.consumer.ts';
 import { WaitingStore } from './waiting.store.ts';
 
 @Module({
@@ -11,7 +12,7 @@ import { WaitingStore } from './waiting.store.ts';
     KafkaModule,
     DatabaseModule.for({ name: 'scheduler', entities: [], migrations: [CreateDeliveries1798848000000] }),
   ],
-  controllers: [AttemptsConsumer],
-  providers: [Releaser, StoredOffsets, WaitingStore],
+  controllers: [SchedulerConsumer],
+  providers: [Expirer, Releaser, StoredOffsets, WaitingStore],
 })
 export class SchedulerModule {}

@@ -1,23 +1,17 @@
-import type { DeliveryReleased } from '@godwit/contracts';
-import { epochMs, insertNew, rowSet, select, type Columns } from '@godwit/postgres';
+import type { DeliveryExpired, DeliveryReleased } from '@godwit/contracts';
+import { epochMs, rowSet, select, type Columns } from '@godwit/postgres';
 import { Injectable } from '@nestjs/common';
-import { DataSource, type EntityManager } from 'typeorm';
-import type { Changes, DeliveryKey } from './changes.ts';
+import { DataSource } from 'typeorm';
 
 /** Bounds on bodies: released and unanswered for one endpoint, and in one round for all. Either lets one more pass. */
 const WINDOW_BYTES = 8 * 1024 * 1024;
 const ROUND_BYTES = 8 * 1024 * 1024;
+const EXPIRIES_PER_ROUND = 2000;
 
 export interface EndpointWindow {
   endpointId: string;
   window: number;
 }
-
-const key: Columns<DeliveryKey> = {
-  endpoint_id: ['text', (row) => row.endpointId],
-  event_id: ['text', (row) => row.eventId],
-};
-const SAME_KEY = 'waiting.endpoint_id = given.endpoint_id AND waiting.event_id = given.event_id';
 
 const windows: Columns<EndpointWindow> = {
   endpoint_id: ['text', (row) => row.endpointId],
@@ -27,81 +21,43 @@ const RELEASED = `LATERAL (
   SELECT count(*), coalesce(sum(octet_length(body)), 0) AS bytes FROM scheduler.deliveries
   WHERE endpoint_id = given.endpoint_id AND start_by IS NOT NULL) released`;
 
-/** The table of deliveries that wait. Only `apply` ever waits for a row lock, so nothing here can deadlock. */
+/** An endpoint has two queues: automatic attempts, and redeliveries. */
+const QUEUES = '(VALUES (false), (true)) queue (redeliveries)';
+const IN_QUEUE = `endpoint_id = given.endpoint_id AND (replay_id <> '') = queue.redeliveries AND start_by IS NULL`;
+const DELIVERY = `organization_id AS "organizationId", endpoint_id AS "endpointId", event_id AS "eventId",
+  replay_id AS "replayId", event_type AS "eventType", body`;
+
+/** Takes deliveries out of their wait. Nothing here waits for a row lock, so it cannot deadlock with `applyChanges`. */
 @Injectable()
 export class WaitingStore {
   constructor(private readonly dataSource: DataSource) {}
 
-  async apply(transaction: EntityManager, partition: number, changes: Changes): Promise<void> {
-    const change = async <Row>(rows: Row[], columns: Columns<Row>, statement: (given: string) => string) => {
-      if (rows.length === 0) return;
-      const { sql, parameters } = rowSet(rows, columns);
-      await transaction.query(statement(sql), parameters);
-    };
-    await insertNew(transaction, 'scheduler.deliveries', changes.added, {
-      ...key,
-      organization_id: ['text', (row) => row.organizationId],
-      partition: ['int4', () => partition],
-      event_type: ['text', (row) => row.eventType],
-      attempt_number: ['int4', (row) => row.attemptNumber],
-      due_at: ['timestamptz', (row) => row.dueAt],
-      body: ['bytea', (row) => row.body],
-    });
-    await change(
-      changes.failed,
-      { ...key, attempt_number: ['int4', (row) => row.attemptNumber], due_at: ['timestamptz', (row) => row.dueAt] },
-      (given) => `
-        UPDATE scheduler.deliveries waiting
-        SET attempt_number = given.attempt_number + 1, due_at = given.due_at, start_by = NULL
-        FROM ${given} WHERE ${SAME_KEY} AND waiting.attempt_number = given.attempt_number`,
-    );
-    await change(
-      changes.returned,
-      { ...key, start_by: ['timestamptz', (row) => row.startBy] },
-      (given) => `
-        UPDATE scheduler.deliveries waiting SET start_by = NULL
-        FROM ${given} WHERE ${SAME_KEY} AND waiting.start_by = given.start_by`,
-    );
-    await change(
-      changes.ended,
-      key,
-      (given) => `DELETE FROM scheduler.deliveries waiting USING ${given} WHERE ${SAME_KEY}`,
-    );
-    await change(
-      changes.deletedEndpoints,
-      { endpoint_id: ['text', (id) => id] },
-      (given) =>
-        `DELETE FROM scheduler.deliveries waiting USING ${given} WHERE waiting.endpoint_id = given.endpoint_id`,
-    );
-  }
-
-  /** Fills the endpoints' windows with what has been due longest. */
-  release(endpoints: EndpointWindow[], now: number, startBy: number): Promise<DeliveryReleased[]> {
+  /** Fills the endpoints' windows with what has been due longest. Their two queues take turns. */
+  async release(endpoints: EndpointWindow[], now: number, startBy: number): Promise<DeliveryReleased[]> {
     const { sql, parameters } = rowSet(endpoints, windows);
-    return select(
+    const rows = await select<DeliveryReleased>(
       this.dataSource.manager,
       `WITH due AS (
-         SELECT next.ctid AS address, next.size, row_number() OVER lane AS place,
+         SELECT next.ctid AS address, next.size, given.places - released.count AS free, row_number() OVER lane AS place,
                 released.bytes + sum(next.size) OVER lane - next.size AS window_bytes
-         FROM ${sql}, ${RELEASED}, LATERAL (
-           SELECT ctid, due_at, octet_length(body) AS size FROM scheduler.deliveries
-           WHERE endpoint_id = given.endpoint_id AND start_by IS NULL AND due_at <= $3
-           ORDER BY due_at LIMIT greatest(given.places - released.count, 0)) next
-         WINDOW lane AS (PARTITION BY given.endpoint_id ORDER BY next.due_at ROWS UNBOUNDED PRECEDING)
+         FROM ${sql}, ${RELEASED}, ${QUEUES}, LATERAL (
+           SELECT *, row_number() OVER () + random() AS turn FROM (
+             SELECT ctid, octet_length(body) AS size FROM scheduler.deliveries WHERE ${IN_QUEUE} AND due_at <= $3
+             ORDER BY due_at LIMIT greatest(given.places - released.count, 0)) oldest) next
+         WINDOW lane AS (PARTITION BY given.endpoint_id ORDER BY next.turn ROWS UNBOUNDED PRECEDING)
        ), fitting AS (
          SELECT address, sum(size) OVER (ORDER BY place ROWS UNBOUNDED PRECEDING) - size AS round_bytes
-         FROM due WHERE window_bytes < ${WINDOW_BYTES}
+         FROM due WHERE place <= free AND window_bytes < ${WINDOW_BYTES}
        )
        UPDATE scheduler.deliveries SET start_by = $4
        WHERE ctid = ANY (ARRAY(
          SELECT ctid FROM scheduler.deliveries
          WHERE ctid = ANY (ARRAY(SELECT address FROM fitting WHERE round_bytes < ${ROUND_BYTES}))
          FOR UPDATE SKIP LOCKED))
-       RETURNING 'delivery_released' AS kind, organization_id AS "organizationId", endpoint_id AS "endpointId",
-         event_id AS "eventId", event_type AS "eventType", attempt_number AS "attemptNumber",
-         ${epochMs('start_by')} AS "startBy", body`,
+       RETURNING ${DELIVERY}, attempt_number AS "attemptNumber"`,
       [...parameters, new Date(now), new Date(startBy)],
     );
+    return rows.map((row) => ({ ...row, kind: 'delivery_released', replayId: row.replayId || undefined, startBy }));
   }
 
   /** When each endpoint next has something to release. One with a full window, or nothing waiting, is left out. */
@@ -109,13 +65,41 @@ export class WaitingStore {
     const { sql, parameters } = rowSet(endpoints, windows);
     return select(
       this.dataSource.manager,
-      `SELECT given.endpoint_id AS "endpointId", ${epochMs('next.due_at')} AS "dueAt"
-       FROM ${sql}, ${RELEASED}, LATERAL (
-         SELECT due_at FROM scheduler.deliveries WHERE endpoint_id = given.endpoint_id AND start_by IS NULL
-         ORDER BY due_at LIMIT 1) next
-       WHERE released.count < given.places AND released.bytes < ${WINDOW_BYTES}`,
+      `SELECT given.endpoint_id AS "endpointId", ${epochMs('min(next.due_at)')} AS "dueAt"
+       FROM ${sql}, ${RELEASED}, ${QUEUES}, LATERAL (
+         SELECT due_at FROM scheduler.deliveries WHERE ${IN_QUEUE} ORDER BY due_at LIMIT 1) next
+       WHERE released.count < given.places AND released.bytes < ${WINDOW_BYTES}
+       GROUP BY given.endpoint_id`,
       parameters,
     );
+  }
+
+  /** Removes some deliveries that have been due since before `dueBefore`, if `announce` works. Answers how many. */
+  expire(
+    endpointIds: string[],
+    dueBefore: number,
+    announce: (expired: DeliveryExpired[]) => Promise<void>,
+  ): Promise<number> {
+    return this.dataSource.transaction(async (transaction) => {
+      const rows = await select<DeliveryExpired>(
+        transaction,
+        `WITH overdue AS (
+           SELECT address, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS round_bytes FROM (
+             SELECT next.* FROM unnest($1::text[]) given (endpoint_id), ${QUEUES}, LATERAL (
+               SELECT ctid AS address, octet_length(body) AS size FROM scheduler.deliveries
+               WHERE ${IN_QUEUE} AND due_at < $2 ORDER BY due_at FOR UPDATE SKIP LOCKED) next
+             LIMIT ${EXPIRIES_PER_ROUND}) found
+         )
+         DELETE FROM scheduler.deliveries
+         WHERE ctid = ANY (ARRAY(SELECT address FROM overdue WHERE round_bytes < ${ROUND_BYTES})) RETURNING ${DELIVERY}`,
+        [endpointIds, new Date(dueBefore)],
+      );
+      const at = Date.now();
+      await announce(
+        rows.map((row) => ({ ...row, kind: 'delivery_expired', replayId: row.replayId || undefined, at })),
+      );
+      return rows.length;
+    });
   }
 
   /** The endpoints with waiting deliveries. It skips through the index, so a long backlog costs nothing. */

@@ -1,6 +1,6 @@
 import { randomFillSync } from 'node:crypto';
 
-export type IdPrefix = 'whk' | 'whe' | 'wha' | 'req';
+export type IdPrefix = 'whk' | 'whe' | 'wha' | 'whr' | 'req';
 
 const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
 const COUNTER_DIGITS = 4;

@@ -9,7 +9,10 @@ const outcome = z.object({
   organizationId: z.string(),
   endpointId: z.string(),
   eventId: z.string(),
+  /** Always 1 for a redelivery. */
   attemptNumber: z.number(),
+  /** The replay or resend that asked for this. Absent for automatic attempts. */
+  replayId: z.string().optional(),
   /** The `startBy` of the release that this answers. Absent when the work came straight from `events`. */
   release: instant.optional(),
   /** The record that held the work, and the work's place in it. After a crash this shows what not to send again. */
@@ -54,8 +57,17 @@ export const deliveryDeferred = outcome.extend({
 });
 export type DeliveryDeferred = z.infer<typeof deliveryDeferred>;
 
+/** The endpoint is paused. Nothing more happens by itself. */
+export const deliveryMissed = outcome.extend({
+  kind: z.literal('delivery_missed'),
+  eventType: z.string(),
+  at: instant,
+  body,
+});
+export type DeliveryMissed = z.infer<typeof deliveryMissed>;
+
 /** The endpoint is gone. */
 export const deliveryCancelled = outcome.extend({ kind: z.literal('delivery_cancelled'), at: instant });
 export type DeliveryCancelled = z.infer<typeof deliveryCancelled>;
 
-export type Outcome = AttemptSucceeded | AttemptFailed | DeliveryDeferred | DeliveryCancelled;
+export type Outcome = AttemptSucceeded | AttemptFailed | DeliveryDeferred | DeliveryMissed | DeliveryCancelled;

@@ -1,7 +1,21 @@
 import { z } from 'zod';
-import { endpointDeleted, endpointSaved, endpointsChanged } from './endpoint.facts.ts';
-import { attemptFailed, attemptSucceeded, deliveryCancelled, deliveryDeferred } from './outcome.facts.ts';
-import { deliveryReleased, eventAccepted } from './work.facts.ts';
+import {
+  endpointDeleted,
+  endpointPaused,
+  endpointReset,
+  endpointSaved,
+  endpointsChanged,
+  organizationDeleted,
+  testSucceeded,
+} from './endpoint.facts.ts';
+import {
+  attemptFailed,
+  attemptSucceeded,
+  deliveryCancelled,
+  deliveryDeferred,
+  deliveryMissed,
+} from './outcome.facts.ts';
+import { deliveryExpired, deliveryReleased, eventAccepted, eventMatched, redeliveryRequested } from './work.facts.ts';
 
 /** Something that happened. Its organization decides its partition, in every topic alike. */
 export interface Fact {
@@ -24,7 +38,7 @@ export const topics = {
   events: {
     name: 'events',
     compacted: false,
-    fact: z.discriminatedUnion('kind', [eventAccepted, endpointsChanged]),
+    fact: z.discriminatedUnion('kind', [eventAccepted, endpointsChanged, organizationDeleted]),
   },
   deliveries: {
     name: 'deliveries',
@@ -35,12 +49,20 @@ export const topics = {
     name: 'attempts',
     compacted: false,
     fact: z.discriminatedUnion('kind', [
+      eventMatched,
       attemptSucceeded,
       attemptFailed,
       deliveryDeferred,
+      deliveryMissed,
+      deliveryExpired,
       deliveryCancelled,
+      testSucceeded,
+      endpointReset,
+      endpointPaused,
       endpointDeleted,
+      organizationDeleted,
     ]),
   },
+  replays: { name: 'replays', compacted: false, fact: redeliveryRequested },
   endpoints: { name: 'endpoints', compacted: true, fact: endpointSaved },
 } satisfies Record<string, Topic>;

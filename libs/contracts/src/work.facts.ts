@@ -11,16 +11,38 @@ export const eventAccepted = z.object({
 });
 export type EventAccepted = z.infer<typeof eventAccepted>;
 
-/** The scheduler hands a waiting delivery to the dispatcher, for one attempt. */
-export const deliveryReleased = z.object({
-  kind: z.literal('delivery_released'),
+/** The endpoints that an event was fanned out to, if any. A crash may repeat it. */
+export const eventMatched = eventAccepted
+  .omit({ body: true })
+  .extend({ kind: z.literal('event_matched'), endpointIds: z.array(z.string()) });
+export type EventMatched = z.infer<typeof eventMatched>;
+
+const delivery = z.object({
   organizationId: z.string(),
   endpointId: z.string(),
   eventId: z.string(),
   eventType: z.string(),
+  /** The replay or resend that this is one attempt of. Absent for automatic attempts. */
+  replayId: z.string().optional(),
+  body,
+});
+
+export const redeliveryRequested = delivery.extend({
+  kind: z.literal('redelivery_requested'),
+  replayId: z.string(),
+  at: instant,
+});
+export type RedeliveryRequested = z.infer<typeof redeliveryRequested>;
+
+/** It waited the whole retention period for its turn, and counts as missed. */
+export const deliveryExpired = delivery.extend({ kind: z.literal('delivery_expired'), at: instant });
+export type DeliveryExpired = z.infer<typeof deliveryExpired>;
+
+/** The scheduler hands a waiting delivery to the dispatcher, for one attempt. */
+export const deliveryReleased = delivery.extend({
+  kind: z.literal('delivery_released'),
   attemptNumber: z.number(),
   /** The attempt must not begin later, because the scheduler may then release it again. It also names this release. */
   startBy: instant,
-  body,
 });
 export type DeliveryReleased = z.infer<typeof deliveryReleased>;

@@ -136,7 +136,7 @@ const KEPT_BYTES = 1024;
 /** Reading a short body to its end keeps the connection; beyond this, a new one is cheaper. */
 const MAX_READ_BYTES = 64 * 1024;
 
-function headersOf({ target, id, body, keys, headers: extra }: SendRequest): string[] {
+function headersOf({ target, id, body, keys, headers: extra, onHeader }: SendRequest): string[] {
   const timestamp = String(Math.floor(Date.now() / 1000));
   // prettier-ignore
   const headers = [
@@ -148,5 +148,6 @@ function headersOf({ target, id, body, keys, headers: extra }: SendRequest): str
   ];
   if (target.authorization) headers.push('authorization', target.authorization);
   if (extra) headers.push(...extra);
+  for (let at = 0; onHeader && at < headers.length; at += 2) onHeader(headers[at] as string, headers[at + 1] as string);
   return headers;
 }

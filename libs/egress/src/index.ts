@@ -3,3 +3,4 @@ export type { Resolve } from './name-cache.ts';
 export type { SendRequest, SendResult } from './send.ts';
 export { newSecret, signingKey, type SigningKey } from './signing.ts';
 export { targetOf, type Target } from './target.ts';
+export { Destination } from './destination.ts';

@@ -11,6 +11,8 @@ export interface SendRequest {
   keys: readonly SigningKey[];
   /** More headers: name, value, name, value. */
   headers?: readonly string[];
+  /** Sees each header that is sent. */
+  onHeader?: (name: string, value: string) => void;
   /** One deadline for the name, the connection, TLS and the answer. */
   timeoutMs: number;
 }

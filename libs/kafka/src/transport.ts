@@ -1,7 +1,12 @@
 import type { Topic } from '@godwit/contracts';
 import { Readiness, startMicroservice, type RunningService, type ServiceContext } from '@godwit/runtime';
 import { applyDecorators, Catch, UseFilters, type RpcExceptionFilter, type Type } from '@nestjs/common';
-import { EventPattern, Server, type CustomTransportStrategy } from '@nestjs/microservices';
+import {
+  EventPattern,
+  Server,
+  type AsyncMicroserviceOptions,
+  type CustomTransportStrategy,
+} from '@nestjs/microservices';
 import { lastValueFrom, throwError, type Observable } from 'rxjs';
 import type { Batch, PartitionOwner } from './batch.ts';
 import { Cluster } from './cluster.ts';
@@ -9,33 +14,40 @@ import { Consumer } from './consumer.ts';
 
 /** Marks the controller method that takes a topic's batches, as `(@Payload() batch, @Ctx() signal)`. */
 export function Consumes(topic: Topic): MethodDecorator {
-  return applyDecorators(EventPattern(topic.name, { topic }) as MethodDecorator, UseFilters(new PassOnFilter()));
+  return applyDecorators(EventPattern(topic.name) as MethodDecorator, UseFilters(new PassOnFilter()));
 }
 
 export interface ConsumingOptions {
   group: string;
+  /** Each needs a `@Consumes` method. */
+  topics: Topic[];
   paceMs?: number;
   /** The provider that holds the state of the partitions. It gets the consumer through `attach`, if it has that. */
   owner: Type<PartitionOwner & { attach?(consumer: Consumer): void }>;
 }
 
-/** Runs `module` as a Nest microservice whose `@Consumes` methods share one consumer group. */
+/** Runs `module` as a Nest microservice in one consumer group. */
 export function startConsuming(
   module: Type,
   context: ServiceContext,
   options: ConsumingOptions,
 ): Promise<RunningService> {
-  return startMicroservice(module, context, {
+  return startMicroservice(module, context, consuming(options));
+}
+
+/** The transport for one consumer group. */
+export function consuming(options: ConsumingOptions): AsyncMicroserviceOptions {
+  return {
     inject: [Cluster, Readiness, options.owner],
     useFactory: (cluster: Cluster, readiness: Readiness, owner: InstanceType<ConsumingOptions['owner']>) => ({
-      strategy: new BatchTransport((topics, handle) => {
-        const consumer = new Consumer(cluster, { ...options, topics, owner, handle });
+      strategy: new BatchTransport((handle) => {
+        const consumer = new Consumer(cluster, { ...options, owner, handle });
         readiness.watch(options.group, () => consumer.working);
         owner.attach?.(consumer);
         return consumer;
       }),
     }),
-  });
+  };
 }
 
 type Handle = (batch: Batch, signal: AbortSignal) => Promise<void>;
@@ -44,14 +56,15 @@ type Handle = (batch: Batch, signal: AbortSignal) => Promise<void>;
 class BatchTransport extends Server implements CustomTransportStrategy {
   private consumer: Consumer | undefined;
 
-  constructor(private readonly createConsumer: (topics: Topic[], handle: Handle) => Consumer) {
+  constructor(private readonly createConsumer: (handle: Handle) => Consumer) {
     super();
   }
 
   listen(started: () => void): void {
-    const topics = [...this.getHandlers().values()].flatMap(({ extras }) => (extras?.topic as Topic | undefined) ?? []);
-    this.consumer = this.createConsumer(topics, async (batch, signal) => {
-      const result: unknown = await this.getHandlerByPattern(batch.topic.name)?.(batch, signal);
+    this.consumer = this.createConsumer(async (batch, signal) => {
+      const handler = this.getHandlerByPattern(batch.topic.name);
+      if (!handler) throw new Error(`Nothing consumes ${batch.topic.name}.`);
+      const result: unknown = await handler(batch, signal);
       await lastValueFrom(this.transformToObservable(result), { defaultValue: undefined });
     }).start();
     started();

@@ -2,7 +2,7 @@ import { questions, type Answerer, type Question } from '@godwit/contracts';
 import { status, type Metadata, type MethodDefinition } from '@grpc/grpc-js';
 import { applyDecorators, Catch, Inject, Injectable, UseFilters, UseGuards } from '@nestjs/common';
 import type { CanActivate, ExecutionContext, RpcExceptionFilter, Type } from '@nestjs/common';
-import { GrpcMethod, RpcException, Transport } from '@nestjs/microservices';
+import { GrpcMethod, RpcException, Transport, type AsyncMicroserviceOptions } from '@nestjs/microservices';
 import { throwError, type Observable } from 'rxjs';
 import { describeError } from './log.ts';
 import { keyMatcher } from './secret-box.ts';
@@ -22,25 +22,26 @@ export function Answers(question: Question): MethodDecorator {
   );
 }
 
-/** Serves the questions of `service`: on loopback if that is its address, else on every interface. */
-export async function startAnswering(
-  service: Answerer,
-  module: Type,
-  context: ServiceContext,
-): Promise<RunningService> {
-  const { hostname, port } = new URL(`tcp://${addressOf(service, context.settings)}`);
+/** Runs `module` as a Nest microservice that answers the questions of `service`. */
+export function startAnswering(service: Answerer, module: Type, context: ServiceContext): Promise<RunningService> {
+  return startMicroservice(module, context, answering(service, context.settings)).catch((error: unknown) => {
+    if (!describeError(error).includes('EADDRINUSE')) throw error;
+    throw new StartupError(`The port in GODWIT_${service.toUpperCase()}_ADDRESS is taken: set it to a free one.`);
+  });
+}
+
+/** The transport for the questions of `service`: on loopback if that is its address, else on every interface. */
+export function answering(service: Answerer, settings: Settings): AsyncMicroserviceOptions {
+  const { hostname, port } = new URL(`tcp://${addressOf(service, settings)}`);
   const url = `${/^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname) ? hostname : '[::]'}:${port}`;
-  const methods = Object.groupBy(Object.values<Question>(questions), (question) => question.service)[service] ?? [];
+  const methods = Object.values<Question>(questions).filter((question) => question.service === service);
   const packageDefinition = {
     [`${PACKAGE}.${service}`]: Object.fromEntries(methods.map((question) => [question.name, methodOf(question)])),
   };
-  return startMicroservice(module, context, {
+  return {
     inject: [],
     useFactory: () => ({ transport: Transport.GRPC, options: { url, package: PACKAGE, packageDefinition } }),
-  }).catch((error: unknown) => {
-    if (!describeError(error).includes('EADDRINUSE')) throw error;
-    throw new StartupError(`Port ${port} is taken: set GODWIT_${service.toUpperCase()}_ADDRESS to a free port.`);
-  });
+  };
 }
 
 export function addressOf(service: Answerer, settings: Settings): string {

@@ -9,6 +9,7 @@ const CHANNEL = {
   'grpc.initial_reconnect_backoff_ms': 100,
   'grpc.max_reconnect_backoff_ms': 1000,
   'grpc.enable_http_proxy': 0,
+  'grpc.max_receive_message_length': 32 * 1024 * 1024,
 };
 
 /** Another service did not answer. */
@@ -17,20 +18,17 @@ export class UnansweredError extends Error {}
 /** Asks other services questions. */
 @Injectable()
 export class Asker implements OnApplicationShutdown {
-  private readonly clients: Record<Answerer, Client>;
+  private readonly clients = new Map<Answerer, Client>();
   private readonly metadata = new Metadata();
 
-  constructor(@Inject(SETTINGS) settings: Settings) {
+  constructor(@Inject(SETTINGS) private readonly settings: Settings) {
     this.metadata.set(KEY_HEADER, required(settings, 'internalKey'));
-    const connect = (service: Answerer) =>
-      new Client(addressOf(service, settings), credentials.createInsecure(), CHANNEL);
-    this.clients = { ledger: connect('ledger') };
   }
 
   ask<Request, Answer>(question: Question<Request, Answer>, request: Request): Promise<Answer> {
     const { path, requestSerialize, responseDeserialize } = methodOf(question);
     return new Promise((resolve, reject) => {
-      this.clients[question.service].makeUnaryRequest(
+      this.clientOf(question.service).makeUnaryRequest(
         path,
         requestSerialize,
         responseDeserialize,
@@ -46,6 +44,13 @@ export class Asker implements OnApplicationShutdown {
   }
 
   onApplicationShutdown(): void {
-    for (const client of Object.values(this.clients)) client.close();
+    for (const client of this.clients.values()) client.close();
+  }
+
+  private clientOf(service: Answerer): Client {
+    const client =
+      this.clients.get(service) ?? new Client(addressOf(service, this.settings), credentials.createInsecure(), CHANNEL);
+    this.clients.set(service, client);
+    return client;
   }
 }

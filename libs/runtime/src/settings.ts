@@ -16,7 +16,11 @@ const table = {
   adminKey: ['GODWIT_ADMIN_KEY', key(20, 'gw_').optional()],
   encryptionKey: ['GODWIT_ENCRYPTION_KEY', key(32).optional()],
   internalKey: ['GODWIT_INTERNAL_KEY', key(32).optional()],
+  gatewayAddress: ['GODWIT_GATEWAY_ADDRESS', hostAndPort.optional()],
   ledgerAddress: ['GODWIT_LEDGER_ADDRESS', hostAndPort.optional()],
+  schedulerAddress: ['GODWIT_SCHEDULER_ADDRESS', hostAndPort.optional()],
+  healthAddress: ['GODWIT_HEALTH_ADDRESS', hostAndPort.optional()],
+  replayAddress: ['GODWIT_REPLAY_ADDRESS', hostAndPort.optional()],
   databaseUrl: ['GODWIT_DATABASE_URL', postgresUrl.optional()],
   kafkaBrokers: ['GODWIT_KAFKA_BROKERS', list(hostAndPort).optional()],
   kafkaTls: ['GODWIT_KAFKA_TLS', flag.prefault('false')],
@@ -38,6 +42,7 @@ const table = {
   retryScheduleMs: ['GODWIT_RETRY_SCHEDULE', list(durationMs('1ms', '30d')).prefault('5s,5m,30m,2h,5h,10h,10h')],
   requestTimeoutMs: ['GODWIT_REQUEST_TIMEOUT', durationMs('10ms', '5m').prefault('15s')],
   throttleWaitMs: ['GODWIT_THROTTLE_WAIT', durationMs('0s', '1d').prefault('60s')],
+  secretOverlapMs: ['GODWIT_SECRET_OVERLAP', durationMs('0s', '365d').prefault('24h')],
   retentionMs: ['GODWIT_RETENTION', durationMs('1s', '365d').prefault('3d')],
 } as const;
 

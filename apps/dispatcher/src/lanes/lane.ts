@@ -5,7 +5,7 @@ import { RateGate } from './rate-gate.ts';
 
 const MAX_FRESH = 2048;
 const MAX_BYTES = 32 * 1024 * 1024;
-const MAX_WINDOW = 2000;
+export const MAX_WINDOW = 2000;
 /** Longer waits belong in the scheduler, since unfinished work pins the committed offset. */
 const HOLD_MS = 1000;
 const REST_AFTER_OWN_FAULT_MS = 1000;

@@ -36,7 +36,7 @@ export class Lanes {
     const lane = this.laneOf(delivery.endpointId);
     const overShare = this.bytes > SHARED_BYTES && lane.bytes > SHARED_BYTES / this.lanes.size;
     if (overShare || !lane.canHold(delivery)) {
-      this.defer(delivery);
+      this.decline(delivery);
       return;
     }
     lane.add(delivery);
@@ -44,9 +44,12 @@ export class Lanes {
     this.advance(lane);
   }
 
-  defer(delivery: Delivery): void {
-    const rateLimit = this.directory.get(delivery.endpointId)?.rateLimit ?? null;
-    this.outcomes.defer(delivery, this.laneOf(delivery.endpointId).window(rateLimit));
+  /** Finishes work without a request. It waits in the scheduler, unless its endpoint is paused or gone. */
+  decline(delivery: Delivery): void {
+    const endpoint = this.directory.get(delivery.endpointId);
+    if (!endpoint) this.outcomes.cancel(delivery);
+    else if (endpoint.paused) this.outcomes.miss(delivery);
+    else this.outcomes.defer(delivery, this.laneOf(delivery.endpointId).window(endpoint.rateLimit));
   }
 
   /** Begins nothing more, and waits for the requests under way. */
@@ -63,7 +66,13 @@ export class Lanes {
   }
 
   private advance(lane: Lane): void {
-    while (lane.waiting > 0 && lane.hasFreePlace && this.hasRequestFor(lane) && this.maySend()) {
+    while (lane.waiting > 0 && this.maySend()) {
+      const endpoint = this.directory.get(lane.endpointId);
+      if (!endpoint || endpoint.paused) {
+        this.putAside(lane, lane.take() as Delivery);
+        continue;
+      }
+      if (!lane.hasFreePlace || !this.hasRequestFor(lane)) return;
       const now = Date.now();
       const waitMs = lane.gate.waitMs(now);
       if (waitMs > 0) {
@@ -71,12 +80,8 @@ export class Lanes {
         return;
       }
       const delivery = lane.take() as Delivery;
-      const endpoint = this.directory.get(lane.endpointId);
-      if (endpoint && delivery.source.progress.owned && now <= (delivery.startBy ?? now)) {
-        this.send(lane, delivery, endpoint, now);
-      } else {
-        this.putAside(lane, delivery);
-      }
+      if (delivery.source.progress.owned && now <= (delivery.startBy ?? now)) this.send(lane, delivery, endpoint, now);
+      else this.putAside(lane, delivery);
     }
   }
 
@@ -109,9 +114,7 @@ export class Lanes {
     lane.drop(delivery);
     this.bytes -= delivery.body.length;
     // The work of a lost partition gets no outcome: its new owner reads it again.
-    if (!delivery.source.progress.owned) return;
-    if (this.directory.get(lane.endpointId)) this.defer(delivery);
-    else this.outcomes.cancel(delivery);
+    if (delivery.source.progress.owned) this.decline(delivery);
   }
 
   private sweep(): void {

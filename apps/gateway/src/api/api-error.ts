@@ -9,6 +9,7 @@ const types = {
   409: 'conflict_error',
   413: 'payload_too_large_error',
   422: 'validation_error',
+  429: 'rate_limit_error',
   500: 'internal_error',
   503: 'service_unavailable_error',
 } as const;
@@ -26,6 +27,8 @@ const errors = {
   WebhookLimitReached: [422, 'E90005'],
   InternalError: [500, 'E90006'],
   ServiceUnavailable: [503, 'E90007'],
+  TooManyRequests: [429, 'E90008'],
+  WebhookTooManySecrets: [422, 'E90009'],
 } as const satisfies Record<string, [keyof typeof types, string]>;
 
 export interface Problem {

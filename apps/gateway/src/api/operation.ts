@@ -2,6 +2,9 @@ import type { z } from 'zod';
 
 /** One call of the API: where it is, who may make it, and what goes in and out. */
 export interface Operation {
+  /** Its id in OpenAPI, and its method in gRPC. */
+  name: string;
+  summary: string;
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   path: string;
   /** `organization` calls act for the organization that `X-Organization-Id` names. */

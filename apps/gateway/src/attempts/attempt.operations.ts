@@ -26,6 +26,8 @@ const attempt = z.object({
 export type Attempt = z.infer<typeof attempt>;
 
 export const listWebhookAttempts = {
+  name: 'listWebhookAttempts',
+  summary: 'List attempts, newest first',
   ...oneEndpoint,
   method: 'GET',
   path: '/v1/webhooks/:id/attempts',

@@ -11,6 +11,15 @@ export class EndpointEntity {
   @Column('text', { array: true }) subscriptions!: string[];
   @Column('integer', { name: 'rate_limit', nullable: true }) rateLimit!: number | null;
   @Column('jsonb') secrets!: EndpointSaved['secrets'];
+  @Column('text', { name: 'secret_hint' }) secretHint!: string;
+  @Column('text', { name: 'header_names', array: true }) headerNames!: string[];
+  @Column('text', { name: 'sealed_headers', nullable: true }) sealedHeaders!: string | null;
+  @Column('boolean') paused!: boolean;
+  @Column('jsonb', { name: 'last_pause', nullable: true }) lastPause!: EndpointSaved['lastPause'];
+  /** The version of the latest URL change or resume. */
+  @Column('integer', { name: 'reset_version' }) resetVersion!: number;
+  /** While health says degraded: the reset that it knew of. A later reset clears the status before health hears of it. */
+  @Column({ type: 'integer', name: 'degraded_version', nullable: true, update: false }) degradedVersion!: number | null;
   @Column('bigint', { name: 'first_event_offset' }) firstEventOffset!: number;
   @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;
   @Column('timestamptz', { name: 'updated_at' }) updatedAt!: Date;

@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { list, subscription, text } from '../api/fields.ts';
+import { eventType, list, subscription, text } from '../api/fields.ts';
 import type { Operation } from '../api/operation.ts';
 import { pageOf, pageQuery } from '../api/pages.ts';
 import { writtenTime } from '../api/time.ts';
+import { customHeaders } from './custom-headers.ts';
 
 export const endpointUrl = text(2048);
 
@@ -18,6 +19,7 @@ const fields = z.strictObject({
   events: list(subscription, 1, 100),
   description: text(256).nullish(),
   rate_limit: z.int().min(1).max(100_000).nullish(),
+  headers: customHeaders.nullish(),
 });
 
 const endpoint = z.object({
@@ -25,9 +27,11 @@ const endpoint = z.object({
   url: z.string(),
   description: z.string().optional(),
   events: z.array(z.string()),
-  status: z.enum(['active']),
+  status: z.enum(['active', 'degraded', 'paused']),
   filter: z.null(),
   rate_limit: z.int().optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+  secret_hint: z.string(),
   created_at: writtenTime,
   updated_at: writtenTime,
 });
@@ -37,6 +41,8 @@ const all = { path: '/v1/webhooks', access: 'organization' } as const;
 export const oneEndpoint = { ...all, path: '/v1/webhooks/:id', params: z.object({ id: z.string() }) } as const;
 
 export const createWebhook = {
+  name: 'createWebhook',
+  summary: 'Create an endpoint',
   ...all,
   method: 'POST',
   status: 201,
@@ -45,6 +51,8 @@ export const createWebhook = {
 } satisfies Operation;
 
 export const listWebhooks = {
+  name: 'listWebhooks',
+  summary: 'List endpoints',
   ...all,
   method: 'GET',
   status: 200,
@@ -58,14 +66,59 @@ export const listWebhooks = {
   answer: pageOf(endpoint).extend({ total: z.int().optional() }),
 } satisfies Operation;
 
-export const getWebhook = { ...oneEndpoint, method: 'GET', status: 200, answer: endpoint } satisfies Operation;
-
-export const updateWebhook = {
+export const getWebhook = {
+  name: 'getWebhook',
+  summary: 'Read an endpoint',
   ...oneEndpoint,
-  method: 'PATCH',
+  method: 'GET',
   status: 200,
-  body: fields.partial(),
   answer: endpoint,
 } satisfies Operation;
 
-export const deleteWebhook = { ...oneEndpoint, method: 'DELETE', status: 204 } satisfies Operation;
+export const updateWebhook = {
+  name: 'updateWebhook',
+  summary: 'Change, pause or resume an endpoint',
+  ...oneEndpoint,
+  method: 'PATCH',
+  status: 200,
+  body: fields.extend({ status: z.enum(['active', 'paused'], 'can only be set to active or paused') }).partial(),
+  answer: endpoint,
+} satisfies Operation;
+
+export const deleteWebhook = {
+  name: 'deleteWebhook',
+  summary: 'Delete an endpoint',
+  ...oneEndpoint,
+  method: 'DELETE',
+  status: 204,
+} satisfies Operation;
+
+export const rotateWebhookSecret = {
+  name: 'rotateWebhookSecret',
+  summary: 'Rotate the signing secret',
+  ...oneEndpoint,
+  method: 'POST',
+  path: '/v1/webhooks/:id/rotate-secret',
+  status: 200,
+  body: z.strictObject({}),
+  answer: z.object({ secret: z.string() }),
+} satisfies Operation;
+
+export const testWebhook = {
+  name: 'testWebhook',
+  summary: 'Send a test delivery',
+  ...oneEndpoint,
+  method: 'POST',
+  path: '/v1/webhooks/:id/test',
+  status: 200,
+  body: z.strictObject({ event_type: eventType.nullish() }),
+  answer: z.object({
+    status: z.enum(['delivered', 'failed']),
+    response_status_code: z.int().nullable(),
+    response_duration_ms: z.int(),
+    response_body: z.string().optional(),
+    error: z.string().optional(),
+    request_headers: z.record(z.string(), z.string()),
+    request_body: z.string(),
+  }),
+} satisfies Operation;

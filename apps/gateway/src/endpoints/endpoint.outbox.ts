@@ -1,4 +1,10 @@
-import { topics, type EndpointDeleted, type EndpointSaved } from '@godwit/contracts';
+import {
+  endpointSaved,
+  topics,
+  type EndpointDeleted,
+  type EndpointSaved,
+  type OrganizationDeleted,
+} from '@godwit/contracts';
 import { Cluster, FactWriter, KafkaUnavailableError } from '@godwit/kafka';
 import { select, takeTurn } from '@godwit/postgres';
 import { Loop, within } from '@godwit/runtime';
@@ -6,6 +12,7 @@ import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { GroupCommit } from '../group-commit.ts';
 import { findOrganization } from '../organizations/find-organization.ts';
+import type { HealthInput } from './endpoint-changes.ts';
 import { EndpointEntity } from './endpoint.entity.ts';
 
 const TIMEOUT = { timeoutMs: 4000 };
@@ -16,11 +23,12 @@ export interface Change {
   transaction: EntityManager;
   /** Where the organization's partition of `events` ended before this change. */
   eventsEnd: number;
+  announce: (fact: Announcement) => Promise<void>;
   save: (endpoint: EndpointEntity) => Promise<void>;
   remove: (endpoint: EndpointEntity) => Promise<void>;
 }
 
-type Announcement = EndpointSaved | EndpointDeleted;
+type Announcement = EndpointSaved | EndpointDeleted | OrganizationDeleted | HealthInput;
 
 /** The one way to change endpoints: in the database and in Kafka, or in neither. */
 @Injectable()
@@ -62,6 +70,7 @@ export class EndpointOutbox implements OnApplicationShutdown {
       return work({
         transaction,
         eventsEnd,
+        announce,
         save: async (endpoint) => {
           await transaction.save(endpoint);
           await announce(savedFact(endpoint));
@@ -95,38 +104,33 @@ export class EndpointOutbox implements OnApplicationShutdown {
              WHERE id IN (SELECT id FROM gateway.outbox ORDER BY id LIMIT ${ROWS_PER_TRANSACTION}) RETURNING *)
            SELECT fact FROM taken ORDER BY id`,
         );
-        await Promise.all(taken.map(({ fact }) => this.announce(fact)));
+        await this.announce(taken.map(({ fact }) => fact));
         return taken.length;
       });
     } while (rows === ROWS_PER_TRANSACTION);
   }
 
-  private async announce(fact: Announcement): Promise<void> {
-    const { endpoints, events, deliveries, attempts } = this.writers;
+  private async announce(facts: Announcement[]): Promise<void> {
+    const { events, attempts } = this.writers;
+    // First, so that health hears of a change before any attempt that was made with it.
+    await attempts.appendAll(facts.filter((fact) => fact.kind !== 'endpoint_saved'));
+    const configurations = facts.filter((fact) => fact.kind === 'endpoint_saved' || fact.kind === 'endpoint_deleted');
+    await Promise.all(configurations.map((fact) => this.configure(fact)));
+    await events.appendAll(facts.filter((fact) => fact.kind === 'organization_deleted'));
+  }
+
+  private async configure(fact: EndpointSaved | EndpointDeleted): Promise<void> {
+    const { endpoints, events, deliveries } = this.writers;
     const { organizationId, endpointId } = fact;
     const endpointsOffset = await (fact.kind === 'endpoint_saved'
       ? endpoints.put(endpointId, fact)
       : endpoints.remove(endpointId, organizationId));
     const changed = { kind: 'endpoints_changed', organizationId, endpointsOffset } as const;
-    await Promise.all([
-      events.append(changed),
-      deliveries.append(changed),
-      fact.kind === 'endpoint_deleted' && attempts.append(fact),
-    ]);
+    await Promise.all([events.append(changed), deliveries.append(changed)]);
   }
 }
 
+/** The schema keeps only what dispatchers need. */
 function savedFact(endpoint: EndpointEntity): EndpointSaved {
-  const { id, organizationId, version, url, subscriptions, rateLimit, secrets, firstEventOffset } = endpoint;
-  return {
-    kind: 'endpoint_saved',
-    organizationId,
-    endpointId: id,
-    version,
-    url,
-    subscriptions,
-    rateLimit,
-    secrets,
-    firstEventOffset,
-  };
+  return endpointSaved.parse(Object.assign({ kind: 'endpoint_saved', endpointId: endpoint.id }, endpoint));
 }

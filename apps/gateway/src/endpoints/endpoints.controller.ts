@@ -1,7 +1,15 @@
 import { Controller } from '@nestjs/common';
 import type { AnswerTo, CallOf } from '../api/operation.ts';
 import { Call, Route } from '../rest/route.ts';
-import { createWebhook, deleteWebhook, getWebhook, listWebhooks, updateWebhook } from './endpoint.operations.ts';
+import {
+  createWebhook,
+  deleteWebhook,
+  getWebhook,
+  listWebhooks,
+  rotateWebhookSecret,
+  testWebhook,
+  updateWebhook,
+} from './endpoint.operations.ts';
 import { EndpointsService } from './endpoints.service.ts';
 
 @Controller()
@@ -26,6 +34,18 @@ export class EndpointsController {
   @Route(updateWebhook)
   update(@Call() { organizationId, params, body }: CallOf<typeof updateWebhook>): AnswerTo<typeof updateWebhook> {
     return this.endpoints.update(organizationId, params.id, body);
+  }
+
+  @Route(rotateWebhookSecret)
+  rotateSecret(
+    @Call() { organizationId, params }: CallOf<typeof rotateWebhookSecret>,
+  ): AnswerTo<typeof rotateWebhookSecret> {
+    return this.endpoints.rotateSecret(organizationId, params.id);
+  }
+
+  @Route(testWebhook)
+  test(@Call() { organizationId, params, body }: CallOf<typeof testWebhook>): AnswerTo<typeof testWebhook> {
+    return this.endpoints.test(organizationId, params.id, body.event_type ?? undefined);
   }
 
   @Route(deleteWebhook)

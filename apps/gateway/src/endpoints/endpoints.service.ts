@@ -1,68 +1,66 @@
 import { newId } from '@godwit/contracts';
-import { Egress, newSecret } from '@godwit/egress';
-import { SecretBox, SETTINGS, type Settings } from '@godwit/runtime';
-import { Inject, Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { targetOf } from '@godwit/egress';
+import { Injectable } from '@nestjs/common';
 import { DataSource, type SelectQueryBuilder } from 'typeorm';
 import { ApiError } from '../api/api-error.ts';
 import { byAge, fetchSortedBy } from '../api/entity-listing.ts';
 import type { AnswerTo, CallOf } from '../api/operation.ts';
 import { readPage, type Listing, type Order } from '../api/pages.ts';
-import { writeTime } from '../api/time.ts';
 import { findOrganization } from '../organizations/find-organization.ts';
+import { EndpointCaller } from './endpoint-caller.ts';
+import { changeUrl, pause, resume, type HealthInput } from './endpoint-changes.ts';
+import { EndpointVault } from './endpoint-vault.ts';
 import { EndpointEntity } from './endpoint.entity.ts';
 import {
   endpointUrl,
   type createWebhook,
   type Endpoint,
   type listWebhooks,
+  type testWebhook,
   type updateWebhook,
 } from './endpoint.operations.ts';
 import { EndpointOutbox } from './endpoint.outbox.ts';
 import { findEndpoint } from './find-endpoint.ts';
+import { presentEndpoint } from './present-endpoint.ts';
 
 const MOST_ENDPOINTS = 100;
 
-@Injectable()
-export class EndpointsService implements OnModuleInit, OnApplicationShutdown {
-  private readonly egress: Egress;
+type Fields = CallOf<typeof updateWebhook>['body'];
 
+@Injectable()
+export class EndpointsService {
   constructor(
-    @Inject(SETTINGS) settings: Settings,
     private readonly dataSource: DataSource,
     private readonly outbox: EndpointOutbox,
-    private readonly secretBox: SecretBox,
-  ) {
-    this.egress = new Egress({ allowNetworks: settings.allowNetworks });
-  }
-
-  /** A wrong encryption key stops the start, before anything is sealed with it. */
-  async onModuleInit(): Promise<void> {
-    const [endpoint] = await this.dataSource.manager.find(EndpointEntity, { take: 1 });
-    if (endpoint) for (const { sealed } of endpoint.secrets) this.secretBox.open(sealed, endpoint.id);
-  }
+    private readonly vault: EndpointVault,
+    private readonly caller: EndpointCaller,
+  ) {}
 
   async create(organizationId: string, body: CallOf<typeof createWebhook>['body']): AnswerTo<typeof createWebhook> {
-    await this.checkUrl(body.url);
+    await this.caller.checkUrl(body.url);
     return this.outbox.change(organizationId, async ({ transaction, save, eventsEnd }) => {
       if ((await transaction.countBy(EndpointEntity, { organizationId })) >= MOST_ENDPOINTS) {
         throw new ApiError('WebhookLimitReached', `An organization can have at most ${MOST_ENDPOINTS} endpoints.`);
       }
-      const [id, secret, now] = [newId('whk'), body.secret ?? newSecret(), new Date()];
+      const now = new Date();
       const endpoint = transaction.create(EndpointEntity, {
-        id,
+        id: newId('whk'),
         organizationId,
         version: 1,
         url: body.url,
-        description: body.description ?? '',
-        subscriptions: [...new Set(body.events)],
-        rateLimit: body.rate_limit ?? null,
-        secrets: [{ sealed: this.secretBox.seal(secret, id), expiresAt: null }],
+        secrets: [],
+        paused: false,
+        lastPause: null,
+        resetVersion: 1,
+        degradedVersion: null,
         firstEventOffset: eventsEnd,
         createdAt: now,
         updatedAt: now,
       });
+      this.fill(endpoint, { description: null, rate_limit: null, headers: null, ...body });
+      const secret = this.vault.addSecret(endpoint, body.secret);
       await save(endpoint);
-      return { ...present(endpoint), secret };
+      return { ...presentEndpoint(endpoint), secret };
     });
   }
 
@@ -73,28 +71,38 @@ export class EndpointsService implements OnModuleInit, OnApplicationShutdown {
       .createQueryBuilder(EndpointEntity, 'endpoint')
       .where(url === undefined ? { organizationId } : { organizationId, url });
     const page = await (sort === 'url'
-      ? readPage(query, byUrl(endpoints, order), present)
-      : readPage(query, byAge(endpoints, order), present));
+      ? readPage(query, byUrl(endpoints, order), presentEndpoint)
+      : readPage(query, byAge(endpoints, order), presentEndpoint));
     return query.include_total ? { ...page, total: await endpoints.getCount() } : page;
   }
 
   async get(organizationId: string, id: string): Promise<Endpoint> {
-    return present(await findEndpoint(this.dataSource.manager, organizationId, id));
+    return presentEndpoint(await findEndpoint(this.dataSource.manager, organizationId, id));
   }
 
-  async update(organizationId: string, id: string, body: CallOf<typeof updateWebhook>['body']): Promise<Endpoint> {
-    if (body.url !== undefined) await this.checkUrl(body.url);
-    return this.outbox.change(organizationId, async ({ transaction, save }) => {
-      const endpoint = await findEndpoint(transaction, organizationId, id);
-      if (body.url !== undefined) endpoint.url = body.url;
-      if (body.events !== undefined) endpoint.subscriptions = [...new Set(body.events)];
-      if (body.description !== undefined) endpoint.description = body.description ?? '';
-      if (body.rate_limit !== undefined) endpoint.rateLimit = body.rate_limit;
-      endpoint.version++;
-      endpoint.updatedAt = new Date();
-      await save(endpoint);
-      return present(endpoint);
+  async update(organizationId: string, id: string, body: Fields): Promise<Endpoint> {
+    if (body.url !== undefined) await this.caller.checkUrl(body.url);
+    const updated = await this.edit(organizationId, id, (endpoint, eventsEnd) => {
+      const facts = body.url === undefined ? [] : changeUrl(endpoint, body.url);
+      this.fill(endpoint, body);
+      if (body.status === 'paused') facts.push(...pause(endpoint, eventsEnd, false));
+      if (body.status === 'active') facts.push(...resume(endpoint, eventsEnd));
+      return facts;
     });
+    return presentEndpoint(updated);
+  }
+
+  async rotateSecret(organizationId: string, id: string): Promise<{ secret: string }> {
+    let secret = '';
+    await this.edit(organizationId, id, (endpoint) => {
+      secret = this.vault.addSecret(endpoint);
+      return [];
+    });
+    return { secret };
+  }
+
+  async test(organizationId: string, id: string, eventType: string | undefined): AnswerTo<typeof testWebhook> {
+    return this.caller.test(await findEndpoint(this.dataSource.manager, organizationId, id), eventType);
   }
 
   delete(organizationId: string, id: string): Promise<void> {
@@ -103,13 +111,33 @@ export class EndpointsService implements OnModuleInit, OnApplicationShutdown {
     });
   }
 
-  onApplicationShutdown(): Promise<void> {
-    return this.egress.close();
+  /** Saves a new version of an endpoint. */
+  edit(
+    organizationId: string,
+    id: string,
+    change: (endpoint: EndpointEntity, eventsEnd: number) => HealthInput[],
+  ): Promise<EndpointEntity> {
+    return this.outbox.change(organizationId, async ({ transaction, save, announce, eventsEnd }) => {
+      const endpoint = await findEndpoint(transaction, organizationId, id);
+      endpoint.version++;
+      endpoint.updatedAt = new Date();
+      for (const fact of change(endpoint, eventsEnd)) await announce(fact);
+      await save(endpoint);
+      return endpoint;
+    });
   }
 
-  private async checkUrl(url: string): Promise<void> {
-    const refusal = await this.egress.refusal(url);
-    if (refusal) throw ApiError.invalid('url', refusal);
+  private fill(endpoint: EndpointEntity, { events, description, rate_limit: rateLimit, headers }: Fields): void {
+    if (events !== undefined) endpoint.subscriptions = [...new Set(events)];
+    if (description !== undefined) endpoint.description = description ?? '';
+    if (rateLimit !== undefined) endpoint.rateLimit = rateLimit;
+    if (headers !== undefined) this.vault.setHeaders(endpoint, headers ?? {});
+    if (
+      targetOf(endpoint.url).authorization &&
+      endpoint.headerNames.some((name) => name.toLowerCase() === 'authorization')
+    ) {
+      throw ApiError.invalid('headers', 'cannot hold Authorization while the URL holds a user name or password');
+    }
   }
 }
 
@@ -120,19 +148,5 @@ function byUrl(endpoints: SelectQueryBuilder<EndpointEntity>, order: Order): Lis
     value: endpointUrl,
     placeOf: ({ url, id }) => [url, id],
     fetch: fetchSortedBy(endpoints, 'url', String),
-  };
-}
-
-function present(endpoint: EndpointEntity): Endpoint {
-  return {
-    id: endpoint.id,
-    url: endpoint.url,
-    description: endpoint.description || undefined,
-    events: endpoint.subscriptions,
-    status: 'active',
-    filter: null,
-    rate_limit: endpoint.rateLimit ?? undefined,
-    created_at: writeTime(endpoint.createdAt),
-    updated_at: writeTime(endpoint.updatedAt),
   };
 }

@@ -20,6 +20,13 @@ export class CreateConfiguration1798848000000 extends ForwardMigration {
       subscriptions text[] NOT NULL,
       rate_limit integer,
       secrets jsonb NOT NULL,
+      secret_hint text NOT NULL,
+      header_names text[] NOT NULL,
+      sealed_headers text,
+      paused boolean NOT NULL,
+      last_pause jsonb,
+      reset_version integer NOT NULL,
+      degraded_version integer,
       first_event_offset bigint NOT NULL,
       created_at timestamptz NOT NULL,
       updated_at timestamptz NOT NULL

@@ -22,6 +22,8 @@ export type Organization = z.infer<typeof organization>;
 const one = { path: '/v1/organizations/:id', access: 'operator', params: z.object({ id: organizationId }) } as const;
 
 export const putOrganization = {
+  name: 'putOrganization',
+  summary: 'Create or replace an organization',
   ...one,
   method: 'PUT',
   status: 200,
@@ -29,11 +31,26 @@ export const putOrganization = {
   answer: organization,
 } satisfies Operation;
 
-export const getOrganization = { ...one, method: 'GET', status: 200, answer: organization } satisfies Operation;
+export const getOrganization = {
+  name: 'getOrganization',
+  summary: 'Read an organization',
+  ...one,
+  method: 'GET',
+  status: 200,
+  answer: organization,
+} satisfies Operation;
 
-export const deleteOrganization = { ...one, method: 'DELETE', status: 204 } satisfies Operation;
+export const deleteOrganization = {
+  name: 'deleteOrganization',
+  summary: 'Erase an organization',
+  ...one,
+  method: 'DELETE',
+  status: 204,
+} satisfies Operation;
 
 export const listOrganizations = {
+  name: 'listOrganizations',
+  summary: 'List organizations',
   method: 'GET',
   path: '/v1/organizations',
   access: 'operator',

@@ -47,9 +47,10 @@ export class OrganizationsService {
   }
 
   delete(id: string): Promise<void> {
-    return this.outbox.change(id, async ({ transaction, remove }) => {
+    return this.outbox.change(id, async ({ transaction, remove, announce }) => {
       for (const endpoint of await transaction.findBy(EndpointEntity, { organizationId: id })) await remove(endpoint);
       await transaction.delete(OrganizationEntity, { id });
+      await announce({ kind: 'organization_deleted', organizationId: id, at: Date.now() });
     });
   }
 }

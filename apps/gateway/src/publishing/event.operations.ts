@@ -16,6 +16,8 @@ const event = z.strictObject({
 export type EventFields = z.infer<typeof event>;
 
 export const publishEvent = {
+  name: 'publishEvent',
+  summary: 'Publish an event',
   method: 'POST',
   path: '/v1/events',
   access: 'operator',
@@ -26,6 +28,8 @@ export const publishEvent = {
 } satisfies Operation;
 
 export const publishEventBatch = {
+  name: 'publishEventBatch',
+  summary: 'Publish up to 1,000 events',
   method: 'POST',
   path: '/v1/events/batch',
   access: 'operator',

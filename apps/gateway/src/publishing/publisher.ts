@@ -3,10 +3,10 @@ import { Cluster, FactWriter } from '@godwit/kafka';
 import { within } from '@godwit/runtime';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { ApiError } from '../api/api-error.ts';
-import { writeTime } from '../api/time.ts';
 import { GroupCommit, type Waiter } from '../group-commit.ts';
 import { claimsOf, conflictError, takeWithoutOverlap, type Publication } from './claims.ts';
 import { ClaimStore } from './claim.store.ts';
+import { eventBody } from './event-body.ts';
 import type { NewEvent } from './event-reader.ts';
 
 /** Both leave the caller a 503 within five seconds. */
@@ -14,7 +14,6 @@ const WRITE_TIMEOUT_MS = 4000;
 const CLAIM_TIMEOUT_MS = 4500;
 const MAX_BYTES_UNDER_WAY = 64 * 1024 * 1024;
 const BYTES_PER_EVENT = 1024;
-const CLOSING_BRACE = Buffer.from('}');
 
 /** Puts events on disk in Kafka. Only an id that the caller chose involves the database. */
 @Injectable()
@@ -82,9 +81,7 @@ function accepted(
   occurredAt: number,
   now: number,
 ): EventAccepted {
-  // A type holds nothing that JSON escapes.
-  const start = Buffer.from(`{"type":"${type}","timestamp":"${writeTime(occurredAt)}","data":`);
-  const body = Buffer.concat([start, data, CLOSING_BRACE]);
+  const body = eventBody(type, occurredAt, data);
   return { kind: 'event_accepted', organizationId, eventId, eventType: type, acceptedAt: now, body };
 }
 

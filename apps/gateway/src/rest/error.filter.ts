@@ -17,7 +17,7 @@ export function sendError(error: unknown, request: FastifyRequest, reply: Fastif
   const { status, type, code, name, message, param, details } =
     frameworkRefusal(error, request) ?? ApiError.from(error);
   if (status === 500) log.error({ request_id: request.id, stack: (error as Error).stack }, describeError(error));
-  if (status === 503) reply.header('retry-after', '1');
+  if (status === 503 || status === 429) reply.header('retry-after', '1');
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   void reply
     .header('x-request-id', request.id)

@@ -13,12 +13,26 @@ export class ProbesController {
     readiness.watch('kafka', () => cluster.isReachable());
   }
 
-  @Route({ method: 'GET', path: '/healthz', access: 'public', status: 200 })
+  @Route({
+    name: 'getHealth',
+    summary: 'Whether the process is alive',
+    method: 'GET',
+    path: '/healthz',
+    access: 'public',
+    status: 200,
+  })
   health(): { alive: true } {
     return { alive: true };
   }
 
-  @Route({ method: 'GET', path: '/readyz', access: 'public', status: 200 })
+  @Route({
+    name: 'getReadiness',
+    summary: 'Whether every service in the process can do its work',
+    method: 'GET',
+    path: '/readyz',
+    access: 'public',
+    status: 200,
+  })
   async ready(@Res() reply: FastifyReply): Promise<void> {
     const report = await this.readiness.report();
     await reply.status(report.ready ? 200 : 503).send(report);

@@ -1,0 +1,53 @@
+import { Destination, newSecret } from '@godwit/egress';
+import { SecretBox, SETTINGS, type Settings } from '@godwit/runtime';
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { ApiError } from '../api/api-error.ts';
+import { writeTime } from '../api/time.ts';
+import { EndpointEntity } from './endpoint.entity.ts';
+
+const MOST_SECRETS = 5;
+
+/** The encrypted parts of an endpoint: its signing secrets and its custom headers. */
+@Injectable()
+export class EndpointVault implements OnModuleInit {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly dataSource: DataSource,
+    private readonly box: SecretBox,
+  ) {}
+
+  /** A wrong encryption key stops the start, before anything is sealed with it. */
+  async onModuleInit(): Promise<void> {
+    for (const endpoint of await this.dataSource.manager.find(EndpointEntity, { take: 1 })) this.open(endpoint);
+  }
+
+  open(endpoint: EndpointEntity): Destination {
+    const { id, url, secrets, sealedHeaders } = endpoint;
+    return new Destination({ endpointId: id, url, secrets, sealedHeaders }, this.box);
+  }
+
+  /** The present secret, if there is one, goes on signing for the overlap. */
+  addSecret(endpoint: EndpointEntity, secret = newSecret()): string {
+    const now = Date.now();
+    const older = endpoint.secrets
+      .map(({ sealed, expiresAt }) => ({ sealed, expiresAt: expiresAt ?? now + this.settings.secretOverlapMs }))
+      .filter(({ expiresAt }) => expiresAt > now);
+    if (older.length >= MOST_SECRETS) {
+      const next = writeTime(Math.min(...older.map(({ expiresAt }) => expiresAt)));
+      throw new ApiError(
+        'WebhookTooManySecrets',
+        `${MOST_SECRETS} secrets are valid already. The oldest expires at ${next}.`,
+      );
+    }
+    endpoint.secrets = [{ sealed: this.box.seal(secret, endpoint.id), expiresAt: null }, ...older];
+    endpoint.secretHint = secret.slice(-4);
+    return secret;
+  }
+
+  setHeaders(endpoint: EndpointEntity, headers: Record<string, string>): void {
+    endpoint.headerNames = Object.keys(headers);
+    endpoint.sealedHeaders =
+      endpoint.headerNames.length > 0 ? this.box.seal(JSON.stringify(headers), endpoint.id) : null;
+  }
+}

@@ -65,7 +65,7 @@ export class Cluster {
   }
 
   /** By partition. */
-  async ranges(topic: Topic): Promise<OffsetRange[]> {
+  async ranges(topic: Pick<Topic, 'name'>): Promise<OffsetRange[]> {
     const offsets = await this.ask((admin) => admin.fetchTopicOffsets(this.nameOf(topic)));
     return offsets
       .sort((a, b) => a.partition - b.partition)

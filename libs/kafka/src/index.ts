@@ -4,4 +4,5 @@ export * from './consumer.ts';
 export * from './fact-writer.ts';
 export * from './kafka.module.ts';
 export * from './read-range.ts';
+export { inboxTopic, rejectedTopic } from './topic-setup.ts';
 export * from './transport.ts';

@@ -8,18 +8,25 @@ export const MAX_BATCH_BYTES = 2 * 1024 * 1024;
 /** Where records that no consumer can read are set aside. */
 export const parkedTopic = { name: 'parked', compacted: false };
 
+/** Where applications publish events. It is theirs: once it exists, its partitions and settings are left alone. */
+export const inboxTopic = { name: 'inbox', compacted: false };
+
+/** The records of the inbox that were refused, each with the reason. */
+export const rejectedTopic = { name: 'inbox.rejected', compacted: false };
+
 export function topicName({ kafkaPrefix }: Settings, topic: Pick<Topic, 'name'>): string {
   return `${kafkaPrefix}.${topic.name}`;
 }
 
 /** Creates the missing topics and updates the settings of all. Answers their common number of partitions. */
 export async function setUpTopics(admin: Admin, settings: Settings): Promise<number> {
-  const wanted = [...Object.values(topics), parkedTopic].map((topic) => ({
+  const wanted = [...Object.values(topics), parkedTopic, rejectedTopic].map((topic) => ({
     ...topic,
     name: topicName(settings, topic),
   }));
   const existing = new Set(await admin.listTopics());
-  const missing = wanted.filter(({ name }) => !existing.has(name));
+  const inbox = { ...inboxTopic, name: topicName(settings, inboxTopic) };
+  const missing = [...wanted, inbox].filter(({ name }) => !existing.has(name));
   const present = wanted.filter(({ name }) => existing.has(name));
 
   const [model] = present.length > 0 ? await layoutsOf(admin, present) : [];
@@ -57,7 +64,7 @@ export async function setUpTopics(admin: Admin, settings: Settings): Promise<num
     );
   }
   // Fails until the brokers have taken up every partition of a new topic.
-  for (const { name } of wanted) await admin.fetchTopicOffsets(name);
+  for (const { name } of new Set([...wanted, ...missing])) await admin.fetchTopicOffsets(name);
   return partitions;
 }
 

@@ -1,5 +1,6 @@
 export * from './endpoint.facts.ts';
 export * from './failure.ts';
+export * from './health.facts.ts';
 export * from './ids.ts';
 export * from './ledger.questions.ts';
 export * from './outcome.facts.ts';

@@ -8,6 +8,7 @@ import {
   organizationDeleted,
   testSucceeded,
 } from './endpoint.facts.ts';
+import { healthCheckpointed } from './health.facts.ts';
 import {
   attemptFailed,
   attemptSucceeded,
@@ -29,6 +30,8 @@ export interface Topic<F extends Fact = Fact> {
   name: string;
   /** A compacted topic keeps the latest record of each key; the others keep the retention period. */
   compacted: boolean;
+  /** Compaction spares records for the retention period, because a reader needs each of them. */
+  compactedLate?: boolean;
   fact: z.ZodType<F>;
 }
 
@@ -65,4 +68,5 @@ export const topics = {
   },
   replays: { name: 'replays', compacted: false, fact: redeliveryRequested },
   endpoints: { name: 'endpoints', compacted: true, fact: endpointSaved },
+  health: { name: 'health', compacted: true, compactedLate: true, fact: healthCheckpointed },
 } satisfies Record<string, Topic>;

@@ -32,7 +32,7 @@ export async function setUpTopics(admin: Admin, settings: Settings): Promise<num
   const [model] = present.length > 0 ? await layoutsOf(admin, present) : [];
   const partitions = model?.partitions ?? settings.partitions;
   const replicas = model?.replicas ?? Math.min(3, (await admin.describeCluster()).brokers.length);
-  const configOf = (topic: { compacted: boolean }) => topicConfig(topic.compacted, replicas, settings.retentionMs);
+  const configOf = (topic: Cleanup) => topicConfig(topic, replicas, settings.retentionMs);
 
   if (missing.length > 0) {
     await admin.createTopics({
@@ -77,7 +77,11 @@ async function layoutsOf(admin: Admin, wanted: { name: string }[]) {
   }));
 }
 
-function topicConfig(compacted: boolean, replicas: number, retentionMs: number): { name: string; value: string }[] {
+type Cleanup = Pick<Topic, 'compacted' | 'compactedLate'>;
+
+function topicConfig(topic: Cleanup, replicas: number, retentionMs: number): { name: string; value: string }[] {
+  // The topics are also the queue: a short retention of the log must not delete work that has yet to be read.
+  const keptMs = Math.max(retentionMs, 24 * HOUR_MS);
   const config = {
     // Otherwise Kafka acknowledges before it syncs, and even three brokers may share one power supply.
     'flush.messages': 1,
@@ -85,9 +89,9 @@ function topicConfig(compacted: boolean, replicas: number, retentionMs: number):
     'max.message.bytes': MAX_BATCH_BYTES,
     // Only closed segments are deleted or compacted.
     'segment.ms': HOUR_MS,
-    'cleanup.policy': compacted ? 'compact' : 'delete',
-    // The topics are also the queue: a short retention of the log must not delete work that has yet to be read.
-    'retention.ms': Math.max(retentionMs, 24 * HOUR_MS),
+    'cleanup.policy': topic.compacted ? 'compact' : 'delete',
+    'min.compaction.lag.ms': topic.compactedLate ? keptMs : 0,
+    'retention.ms': keptMs,
     'retention.bytes': -1,
   };
   return Object.entries(config).map(([name, value]) => ({ name, value: String(value) }));

@@ -1,2 +1,5 @@
 export { retryWaitMs, type Failure, type Random, type RetryPolicy } from './retry.ts';
 export { subscribes } from './subscription.ts';
+export { isHealthFact, pauseDueAt, type HealthFact, type HealthPolicy } from './health/decide.ts';
+export { foldHealth, initialHealth, type HealthStep } from './health/fold.ts';
+export { HISTORY_LENGTH, isFlapping } from './health/history.ts';

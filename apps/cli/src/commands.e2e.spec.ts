@@ -95,7 +95,12 @@ async function publishAndSeeArrive(call, path) {
 describe('godwit up, with its own servers', () => {
   let settings;
   beforeAll(async () => {
-    settings = { GODWIT_HOME: newHome(), GODWIT_PORT: await freePort(), GODWIT_ALLOW_NETWORKS: '127.0.0.0/8' };
+    settings = {
+      GODWIT_HOME: newHome(),
+      GODWIT_PORT: await freePort(),
+      GODWIT_GRPC_PORT: await freePort(),
+      GODWIT_ALLOW_NETWORKS: '127.0.0.0/8',
+    };
   });
 
   async function up() {
@@ -183,7 +188,12 @@ it('godwit run serves probes without the gateway, and points out a misspelt sett
 
 describe('a start that cannot work ends with one sentence', () => {
   async function sentence(args, settings) {
-    const defaults = { GODWIT_HOME: newHome(), GODWIT_PORT: await freePort(), GODWIT_LOG_LEVEL: 'warn' };
+    const defaults = {
+      GODWIT_HOME: newHome(),
+      GODWIT_PORT: await freePort(),
+      GODWIT_GRPC_PORT: await freePort(),
+      GODWIT_LOG_LEVEL: 'warn',
+    };
     const run = godwit(args, { ...defaults, ...settings });
     expect(await run.exitCode).toBe(1);
     expect(run.output).toMatch(/^.*\.\n$/);

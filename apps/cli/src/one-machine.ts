@@ -2,7 +2,7 @@ import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
 import { log, Loop, readSettings, required, settingVariables, type Settings } from '@godwit/runtime';
 import { freePort, keptSecret, prepareKafka, preparePostgres, type Server } from '@godwit/servers';
-import { checkPort } from './check-settings.ts';
+import { checkPorts } from './check-settings.ts';
 import { claimDataFolder } from './data-folder.ts';
 import { serviceNames } from './services.ts';
 import { startServices } from './start-services.ts';
@@ -31,7 +31,7 @@ export async function startOneMachine(
 ): Promise<OneMachine> {
   const given = readSettings(env);
   await claimDataFolder(folder);
-  await checkPort(given);
+  await checkPorts(given);
   log.info(`Starting, with the data in ${folder}`);
 
   const filled = { ...env };

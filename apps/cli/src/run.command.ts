@@ -1,5 +1,5 @@
 import { log } from '@godwit/runtime';
-import { checkPort, checkSettings } from './check-settings.ts';
+import { checkPorts, checkSettings } from './check-settings.ts';
 import { serve } from './serve.ts';
 import type { ServiceName } from './services.ts';
 import { startServices } from './start-services.ts';
@@ -7,7 +7,7 @@ import { startServices } from './start-services.ts';
 export function run(names: ServiceName[]): Promise<never> {
   return serve(async (onStop) => {
     const settings = checkSettings(process.env);
-    await checkPort(settings);
+    await checkPorts(settings, names.includes('gateway'));
     await startServices(names, settings, onStop);
     log.info({ services: names, port: settings.port }, 'Ready');
   });

@@ -9,6 +9,7 @@ const table = {
   home: ['GODWIT_HOME', text.optional()],
   host: ['GODWIT_HOST', text.prefault('127.0.0.1')],
   port: ['GODWIT_PORT', wholeNumber(1, 65535).prefault('7400')],
+  grpcPort: ['GODWIT_GRPC_PORT', wholeNumber(1, 65535).prefault('7401')],
   logLevel: [
     'GODWIT_LOG_LEVEL',
     z.enum(['debug', 'info', 'warn', 'error'], 'debug, info, warn or error').prefault('info'),

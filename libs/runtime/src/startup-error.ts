@@ -2,14 +2,14 @@
 export class StartupError extends Error {}
 
 /** Puts a failure to listen into the operator's words. */
-export function listenError(error: unknown, host: string, port: number): unknown {
+export function listenError(error: unknown, host: string, port: number, variable = 'GODWIT_PORT'): unknown {
   switch ((error as NodeJS.ErrnoException).code) {
     case 'EADDRINUSE':
       return new StartupError(
-        `Port ${port} is taken: stop the program that uses it, or set GODWIT_PORT to a free port.`,
+        `Port ${port} is taken: stop the program that uses it, or set ${variable} to a free port.`,
       );
     case 'EACCES':
-      return new StartupError(`This user may not listen on port ${port}: set GODWIT_PORT to 1024 or more.`);
+      return new StartupError(`This user may not listen on port ${port}: set ${variable} to 1024 or more.`);
     case 'EADDRNOTAVAIL':
     case 'ENOTFOUND':
     case 'EAI_AGAIN':

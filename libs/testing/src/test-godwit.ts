@@ -18,7 +18,8 @@ export class TestGodwit extends GodwitProcess {
 
   /** Starts another process of the same install. */
   async startBeside(services: string[]): Promise<TestGodwit> {
-    const other = new TestGodwit({ ...this.settings, GODWIT_PORT: String(await freePort()) }, services);
+    const ports = { GODWIT_PORT: String(await freePort()), GODWIT_GRPC_PORT: String(await freePort()) };
+    const other = new TestGodwit({ ...this.settings, ...ports }, services);
     await other.start();
     return other;
   }

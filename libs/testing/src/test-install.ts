@@ -18,6 +18,7 @@ export async function newTestInstall(overrides: Record<string, string> = {}): Pr
     GODWIT_ENCRYPTION_KEY: newKey(),
     GODWIT_INTERNAL_KEY: newKey(),
     GODWIT_PORT: String(await freePort()),
+    GODWIT_GRPC_PORT: String(await freePort()),
     GODWIT_PARTITIONS: '2',
     GODWIT_ALLOW_NETWORKS: '127.0.0.0/8',
     GODWIT_LOG_LEVEL: 'error',

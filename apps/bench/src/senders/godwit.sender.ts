@@ -26,6 +26,7 @@ export const godwit: Sender = {
         ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('GODWIT_'))),
         GODWIT_HOME: home,
         GODWIT_PORT: String(port),
+        GODWIT_GRPC_PORT: String(await freePort()),
         GODWIT_ADMIN_KEY: adminKey,
         GODWIT_ALLOW_NETWORKS: '127.0.0.0/8',
       }),

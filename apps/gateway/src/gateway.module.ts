@@ -12,6 +12,7 @@ import { EndpointOutbox } from './endpoints/endpoint.outbox.ts';
 import { EndpointsController } from './endpoints/endpoints.controller.ts';
 import { EndpointsService } from './endpoints/endpoints.service.ts';
 import { CreateConfiguration1798848000000 } from './migrations/create-configuration.ts';
+import { ReferenceController } from './openapi/reference.controller.ts';
 import { OrganizationEntity } from './organizations/organization.entity.ts';
 import { OrganizationsController } from './organizations/organizations.controller.ts';
 import { OrganizationsService } from './organizations/organizations.service.ts';
@@ -30,7 +31,14 @@ import { ProbesController } from './rest/probes.controller.ts';
       migrations: [CreateConfiguration1798848000000],
     }),
   ],
-  controllers: [AttemptsController, EndpointsController, EventsController, OrganizationsController, ProbesController],
+  controllers: [
+    AttemptsController,
+    EndpointsController,
+    EventsController,
+    OrganizationsController,
+    ProbesController,
+    ReferenceController,
+  ],
   providers: [
     { provide: APP_FILTER, useClass: ErrorFilter },
     Asker,

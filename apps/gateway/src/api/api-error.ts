@@ -15,7 +15,7 @@ const types = {
 } as const;
 
 /** Codes that start E01 are Bird's; those that start E90 are Godwit's own. */
-const errors = {
+export const errors = {
   ValidationError: [422, 'E01001'],
   InvalidRequest: [400, 'E01002'],
   InvalidCursor: [400, 'E01012'],

@@ -28,7 +28,8 @@ export function text(longest: number) {
       (value) => value.length <= 2 * longest && Array.from(value).length <= longest,
       `must be at most ${longest} characters`,
     )
-    .refine((value) => value.isWellFormed() && !value.includes('\0'), 'must be Unicode text without NUL characters');
+    .refine((value) => value.isWellFormed() && !value.includes('\0'), 'must be Unicode text without NUL characters')
+    .meta({ maxLength: longest });
 }
 
 /** A list that is refused by its length before any entry is looked at. */

@@ -10,6 +10,8 @@ export interface Operation {
   /** `organization` calls act for the organization that `X-Organization-Id` names. */
   access: 'public' | 'operator' | 'organization';
   status: number;
+  /** A second status that comes with the same kind of answer. */
+  otherStatus?: number;
   params?: z.ZodType;
   query?: z.ZodType;
   body?: z.ZodType;

@@ -7,8 +7,8 @@ export function pageQuery(defaultLimit: number) {
   const message = 'must be a whole number from 1 to 100';
   return {
     limit: z.coerce.number(message).int(message).min(1, message).max(100, message).default(defaultLimit),
-    starting_after: z.string().optional(),
-    ending_before: z.string().optional(),
+    starting_after: z.string().optional().describe('The next_cursor of a page'),
+    ending_before: z.string().optional().describe('The prev_cursor or refresh_cursor of a page'),
   };
 }
 

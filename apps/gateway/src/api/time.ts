@@ -5,9 +5,11 @@ const RFC_3339 = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:\.(\d+))?(Z|[+ -]\d\d
 const EARLIEST = Date.parse('0001-01-01T00:00:00Z');
 const LATEST = Date.parse('9999-12-31T23:59:59.999Z');
 
+const timeText = z.string().meta({ format: 'date-time' });
+
 /** Reads RFC 3339 as milliseconds since the epoch. Finer digits are rounded in the direction given. */
 export function time(rounding: 'down' | 'up' = 'down'): z.ZodType<number, string> {
-  return z.string().transform((input, context) => {
+  return timeText.transform((input, context) => {
     const [, date, clock, fraction = '', offset] = RFC_3339.exec(input) ?? [];
     if (date && !offset) {
       context.addIssue('has no offset, so it could be any time zone: end it with Z or an offset such as +02:00');

@@ -27,7 +27,8 @@ export const customHeaders = z
   .refine(
     (headers) => new Set(Object.keys(headers).map((each) => each.toLowerCase())).size === Object.keys(headers).length,
     'must name each header once',
-  );
+  )
+  .meta({ maxProperties: MOST_HEADERS });
 
 /** Values often hold credentials, so they are never shown again. */
 export function masked(headerNames: string[]): Record<string, string> {

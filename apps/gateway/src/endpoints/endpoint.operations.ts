@@ -46,7 +46,7 @@ export const createWebhook = {
   ...all,
   method: 'POST',
   status: 201,
-  body: fields.extend({ secret: secret.optional() }),
+  body: fields.extend({ secret: secret.meta({ pattern: '^whsec_[A-Za-z0-9+/]{32,86}={0,2}$' }).optional() }),
   answer: endpoint.extend({ secret: z.string() }),
 } satisfies Operation;
 

@@ -27,6 +27,7 @@ export const putOrganization = {
   ...one,
   method: 'PUT',
   status: 200,
+  otherStatus: 201,
   body: z.strictObject({ name: text(256).min(1, 'must not be empty'), owner_emails: list(email, 0, 50).default([]) }),
   answer: organization,
 } satisfies Operation;

@@ -2,6 +2,7 @@ import { Cluster } from '@godwit/kafka';
 import { Readiness } from '@godwit/runtime';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
 import { Route } from './route.ts';
 
 @Controller()
@@ -20,6 +21,7 @@ export class ProbesController {
     path: '/healthz',
     access: 'public',
     status: 200,
+    answer: z.object({ alive: z.literal(true) }),
   })
   health(): { alive: true } {
     return { alive: true };
@@ -32,6 +34,8 @@ export class ProbesController {
     path: '/readyz',
     access: 'public',
     status: 200,
+    otherStatus: 503,
+    answer: z.object({ ready: z.boolean(), waiting_for: z.array(z.string()) }),
   })
   async ready(@Res() reply: FastifyReply): Promise<void> {
     const report = await this.readiness.report();

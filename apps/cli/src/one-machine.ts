@@ -1,6 +1,5 @@
-import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
-import { log, Loop, readSettings, required, settingVariables, type Settings } from '@godwit/runtime';
+import { localUrl, log, Loop, readSettings, required, settingVariables } from '@godwit/runtime';
 import { freePort, keptSecret, prepareKafka, preparePostgres, type Server } from '@godwit/servers';
 import { checkPorts } from './check-settings.ts';
 import { claimDataFolder } from './data-folder.ts';
@@ -67,9 +66,4 @@ async function keepRunning(server: Server, onStop: AsyncDisposableStack): Promis
   onStop.defer(async () => {
     await Promise.all([watch.stop(), server.stop()]);
   });
-}
-
-function localUrl({ host, port }: Settings): string {
-  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
-  return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
 }

@@ -3,14 +3,27 @@ import { DatabaseModule } from '@godwit/postgres';
 import { Asker, SecretBox } from '@godwit/runtime';
 import { Module } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
+import { Access } from './access/access.ts';
+import { KeyEntity } from './access/key.entity.ts';
+import { Keyring } from './access/keyring.ts';
+import { KeysController } from './access/keys.controller.ts';
+import { KeysService } from './access/keys.service.ts';
+import { PortalLinks } from './access/portal-links.ts';
+import { CallRunner } from './api/call-runner.ts';
 import { AttemptsController } from './attempts/attempts.controller.ts';
 import { AttemptsService } from './attempts/attempts.service.ts';
+import { CatalogController } from './catalog/catalog.controller.ts';
+import { Catalog } from './catalog/catalog.ts';
+import { EventTypeEntity } from './catalog/event-type.entity.ts';
 import { EndpointCaller } from './endpoints/endpoint-caller.ts';
 import { EndpointVault } from './endpoints/endpoint-vault.ts';
 import { EndpointEntity } from './endpoints/endpoint.entity.ts';
 import { EndpointOutbox } from './endpoints/endpoint.outbox.ts';
 import { EndpointsController } from './endpoints/endpoints.controller.ts';
 import { EndpointsService } from './endpoints/endpoints.service.ts';
+import { IdempotencyStore } from './idempotency/idempotency.store.ts';
+import { Idempotency } from './idempotency/idempotency.ts';
+import { CreateAccess1798889700000 } from './migrations/create-access.ts';
 import { CreateConfiguration1798848000000 } from './migrations/create-configuration.ts';
 import { ReferenceController } from './openapi/reference.controller.ts';
 import { OrganizationEntity } from './organizations/organization.entity.ts';
@@ -19,6 +32,7 @@ import { OrganizationsService } from './organizations/organizations.service.ts';
 import { ClaimStore } from './publishing/claim.store.ts';
 import { EventsController } from './publishing/events.controller.ts';
 import { Publisher } from './publishing/publisher.ts';
+import { ReservedPool } from './reserved-pool.ts';
 import { ErrorFilter } from './rest/error.filter.ts';
 import { ProbesController } from './rest/probes.controller.ts';
 
@@ -27,29 +41,40 @@ import { ProbesController } from './rest/probes.controller.ts';
     KafkaModule,
     DatabaseModule.for({
       name: 'gateway',
-      entities: [EndpointEntity, OrganizationEntity],
-      migrations: [CreateConfiguration1798848000000],
+      entities: [EndpointEntity, EventTypeEntity, KeyEntity, OrganizationEntity],
+      migrations: [CreateConfiguration1798848000000, CreateAccess1798889700000],
     }),
   ],
   controllers: [
     AttemptsController,
+    CatalogController,
     EndpointsController,
     EventsController,
+    KeysController,
     OrganizationsController,
     ProbesController,
     ReferenceController,
   ],
   providers: [
     { provide: APP_FILTER, useClass: ErrorFilter },
+    Access,
     Asker,
     AttemptsService,
+    CallRunner,
+    Catalog,
     ClaimStore,
     EndpointCaller,
     EndpointOutbox,
     EndpointVault,
     EndpointsService,
+    Idempotency,
+    IdempotencyStore,
+    Keyring,
+    KeysService,
     OrganizationsService,
+    PortalLinks,
     Publisher,
+    ReservedPool.provider,
     SecretBox,
   ],
 })

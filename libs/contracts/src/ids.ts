@@ -1,6 +1,6 @@
-import { randomFillSync } from 'node:crypto';
+import { hash, randomFillSync } from 'node:crypto';
 
-export type IdPrefix = 'whk' | 'whe' | 'wha' | 'whr' | 'req';
+export type IdPrefix = 'whk' | 'whe' | 'wha' | 'whr' | 'key' | 'req';
 
 const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
 const COUNTER_DIGITS = 4;
@@ -23,6 +23,15 @@ export function newId(prefix: IdPrefix, nowMs: number = Date.now()): string {
     counter = 0;
   }
   return `${prefix}_${stem}${base32(counter++, COUNTER_DIGITS)}`;
+}
+
+/** An id of the same form that is always the same for `source`, and does not sort by time. */
+export function derivedId(prefix: IdPrefix, source: string): string {
+  const digest = hash('sha256', source, 'buffer');
+  // 26 characters hold 130 bits. Readers of ULIDs want the top two to be zero.
+  let id = `${prefix}_${ALPHABET.charAt(digest.readUInt8(0) & 7)}`;
+  for (const byte of digest.subarray(1, 26)) id += ALPHABET.charAt(byte & 31);
+  return id;
 }
 
 export function idPattern(prefix: IdPrefix): RegExp {

@@ -4,6 +4,7 @@ export * from './back-off.ts';
 export * from './log.ts';
 export * from './loop.ts';
 export * from './probe-server.ts';
+export * from './public-url.ts';
 export * from './readiness.ts';
 export * from './secret-box.ts';
 export * from './service.ts';

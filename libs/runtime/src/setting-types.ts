@@ -44,6 +44,15 @@ export const network = z
     'a comma-separated list of CIDR networks, such as 10.0.0.0/8,127.0.0.1/32',
   );
 
+/** Read without its last slash, so that a path can follow. */
+export const baseUrl = z
+  .string()
+  .refine(
+    (text) => /^https?:\/\/[^?#@]+$/i.test(text) && URL.canParse(text),
+    'a URL such as https://webhooks.example.com, without a password, query or fragment',
+  )
+  .transform((text) => new URL(text).href.replace(/\/+$/, ''));
+
 export const postgresUrl = z
   .string()
   .regex(/^postgres(ql)?:\/\//, 'a URL such as postgres://user:password@host/database');

@@ -1,5 +1,15 @@
 import { z } from 'zod';
-import { durationMs, flag, hostAndPort, key, list, network, postgresUrl, wholeNumber } from './setting-types.ts';
+import {
+  baseUrl,
+  durationMs,
+  flag,
+  hostAndPort,
+  key,
+  list,
+  network,
+  postgresUrl,
+  wholeNumber,
+} from './setting-types.ts';
 import { StartupError } from './startup-error.ts';
 
 const text = z.string();
@@ -10,6 +20,7 @@ const table = {
   host: ['GODWIT_HOST', text.prefault('127.0.0.1')],
   port: ['GODWIT_PORT', wholeNumber(1, 65535).prefault('7400')],
   grpcPort: ['GODWIT_GRPC_PORT', wholeNumber(1, 65535).prefault('7401')],
+  publicUrl: ['GODWIT_PUBLIC_URL', baseUrl.optional()],
   logLevel: [
     'GODWIT_LOG_LEVEL',
     z.enum(['debug', 'info', 'warn', 'error'], 'debug, info, warn or error').prefault('info'),

@@ -5,6 +5,7 @@ import { UnansweredError } from '@godwit/runtime';
 const types = {
   400: 'bad_request_error',
   401: 'auth_error',
+  403: 'permission_error',
   404: 'not_found_error',
   409: 'conflict_error',
   413: 'payload_too_large_error',
@@ -18,8 +19,14 @@ const types = {
 export const errors = {
   ValidationError: [422, 'E01001'],
   InvalidRequest: [400, 'E01002'],
+  RequestInProgress: [409, 'E01004'],
+  IdempotencyKeyReuse: [409, 'E01005'],
   InvalidCursor: [400, 'E01012'],
   UnknownQueryParameter: [422, 'E01029'],
+  IdempotencyUnavailable: [503, 'E01033'],
+  Forbidden: [403, 'E90050'],
+  KeyLimitReached: [422, 'E90051'],
+  EventTypeLimitReached: [422, 'E90052'],
   Unauthorized: [401, 'E90001'],
   NotFound: [404, 'E90002'],
   PayloadTooLarge: [413, 'E90003'],

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Caller } from '../access/caller.ts';
 
 /** One call of the API: where it is, who may make it, and what goes in and out. */
 export interface Operation {
@@ -7,8 +8,14 @@ export interface Operation {
   summary: string;
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   path: string;
-  /** `organization` calls act for the organization that `X-Organization-Id` names. */
-  access: 'public' | 'operator' | 'organization';
+  /**
+   * The admin key may make every call, and is the only one for `operator`. `publisher` adds publisher keys.
+   * `organization` adds organization keys and portal links, and acts for their organization or for the one that
+   * `X-Organization-Id` names. `any-organization` admits the same keys to what all organizations share.
+   */
+  access: 'public' | 'any-key' | 'operator' | 'publisher' | 'organization' | 'any-organization';
+  /** Bypasses the `CallRunner`: the publisher has its own bound, and its own use for an `Idempotency-Key`. */
+  publishes?: true;
   status: number;
   /** A second status that comes with the same kind of answer. */
   otherStatus?: number;
@@ -24,6 +31,8 @@ type Parsed<O, Part extends string> = O extends Record<Part, z.ZodType<infer T>>
 
 /** The checked input of an operation. */
 export interface CallOf<O extends Operation> {
+  caller: Caller;
+  idempotencyKey: string | undefined;
   organizationId: O['access'] extends 'organization' ? string : undefined;
   params: Parsed<O, 'params'>;
   query: Parsed<O, 'query'>;

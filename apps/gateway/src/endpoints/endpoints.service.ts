@@ -6,6 +6,7 @@ import { ApiError } from '../api/api-error.ts';
 import { byAge, fetchSortedBy } from '../api/entity-listing.ts';
 import type { AnswerTo, CallOf } from '../api/operation.ts';
 import { readPage, type Listing, type Order } from '../api/pages.ts';
+import { Catalog } from '../catalog/catalog.ts';
 import { findOrganization } from '../organizations/find-organization.ts';
 import { EndpointCaller } from './endpoint-caller.ts';
 import { changeUrl, pause, resume, type HealthInput } from './endpoint-changes.ts';
@@ -34,9 +35,11 @@ export class EndpointsService {
     private readonly outbox: EndpointOutbox,
     private readonly vault: EndpointVault,
     private readonly caller: EndpointCaller,
+    private readonly catalog: Catalog,
   ) {}
 
   async create(organizationId: string, body: CallOf<typeof createWebhook>['body']): AnswerTo<typeof createWebhook> {
+    await this.catalog.checkSubscriptions(body.events);
     await this.caller.checkUrl(body.url);
     return this.outbox.change(organizationId, async ({ transaction, save, eventsEnd }) => {
       if ((await transaction.countBy(EndpointEntity, { organizationId })) >= MOST_ENDPOINTS) {
@@ -81,6 +84,7 @@ export class EndpointsService {
   }
 
   async update(organizationId: string, id: string, body: Fields): Promise<Endpoint> {
+    if (body.events !== undefined) await this.catalog.checkSubscriptions(body.events);
     if (body.url !== undefined) await this.caller.checkUrl(body.url);
     const updated = await this.edit(organizationId, id, (endpoint, eventsEnd) => {
       const facts = body.url === undefined ? [] : changeUrl(endpoint, body.url);

@@ -26,6 +26,7 @@ export const putOrganization = {
   summary: 'Create or replace an organization',
   ...one,
   method: 'PUT',
+  access: 'publisher',
   status: 200,
   otherStatus: 201,
   body: z.strictObject({ name: text(256).min(1, 'must not be empty'), owner_emails: list(email, 0, 50).default([]) }),
@@ -56,6 +57,9 @@ export const listOrganizations = {
   path: '/v1/organizations',
   access: 'operator',
   status: 200,
-  query: z.strictObject(pageQuery(25)),
+  query: z.strictObject({
+    ...pageQuery(25),
+    search: text(256).trim().optional().describe('Part of an id or a name, in any case'),
+  }),
   answer: pageOf(organization),
 } satisfies Operation;

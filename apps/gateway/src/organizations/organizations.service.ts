@@ -1,12 +1,14 @@
 import { select } from '@godwit/postgres';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import { Keyring } from '../access/keyring.ts';
 import { byAge } from '../api/entity-listing.ts';
 import type { CallOf } from '../api/operation.ts';
 import { readPage, type Page } from '../api/pages.ts';
 import { writeTime } from '../api/time.ts';
 import { EndpointEntity } from '../endpoints/endpoint.entity.ts';
 import { EndpointOutbox } from '../endpoints/endpoint.outbox.ts';
+import { IdempotencyStore } from '../idempotency/idempotency.store.ts';
 import { findOrganization } from './find-organization.ts';
 import { OrganizationEntity } from './organization.entity.ts';
 import type { listOrganizations, Organization, putOrganization } from './organization.operations.ts';
@@ -16,6 +18,8 @@ export class OrganizationsService {
   constructor(
     private readonly dataSource: DataSource,
     private readonly outbox: EndpointOutbox,
+    private readonly keyring: Keyring,
+    private readonly idempotency: IdempotencyStore,
   ) {}
 
   put(
@@ -39,19 +43,23 @@ export class OrganizationsService {
   }
 
   list(query: CallOf<typeof listOrganizations>['query']): Promise<Page<Organization>> {
-    return readPage(
-      query,
-      byAge(this.dataSource.createQueryBuilder(OrganizationEntity, 'organization'), 'desc'),
-      present,
-    );
+    const organizations = this.dataSource.createQueryBuilder(OrganizationEntity, 'organization');
+    if (query.search) {
+      const pattern = `%${query.search.replace(/[\\%_]/g, '\\$&')}%`;
+      organizations.where('(organization.id ILIKE :pattern OR organization.name ILIKE :pattern)', { pattern });
+    }
+    return readPage(query, byAge(organizations, 'desc'), present);
   }
 
-  delete(id: string): Promise<void> {
-    return this.outbox.change(id, async ({ transaction, remove, announce }) => {
+  async delete(id: string): Promise<void> {
+    await this.outbox.change(id, async ({ transaction, remove, announce }) => {
       for (const endpoint of await transaction.findBy(EndpointEntity, { organizationId: id })) await remove(endpoint);
+      // Its keys and portal links go with it.
       await transaction.delete(OrganizationEntity, { id });
+      await this.idempotency.eraseAnswers(transaction, id);
       await announce({ kind: 'organization_deleted', organizationId: id, at: Date.now() });
     });
+    await this.keyring.recheck();
   }
 }
 

@@ -1,7 +1,7 @@
 import { epochMs, rowSet, select, type Columns } from '@godwit/postgres';
 import { Loop, SETTINGS, type Settings } from '@godwit/runtime';
 import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { ReservedPool } from '../reserved-pool.ts';
 import type { Claim } from './claims.ts';
 
 const SWEEP_ROWS = 10_000;
@@ -27,7 +27,7 @@ export class ClaimStore implements OnModuleDestroy {
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
-    private readonly dataSource: DataSource,
+    private readonly pool: ReservedPool,
   ) {}
 
   /** Answers the claims whose id stands for other content. If there are any, nothing is claimed. */
@@ -38,7 +38,7 @@ export class ClaimStore implements OnModuleDestroy {
       occurred_at: ['timestamptz', (claim) => claim.occurredAt],
     });
     try {
-      await this.dataSource.transaction(async (transaction) => {
+      await this.pool.manager.transaction(async (transaction) => {
         // The update renews a claim whose event is still to be written, and flags a conflict until the rollback.
         const conflicting = await select<{ key: string }>(
           transaction,
@@ -68,7 +68,7 @@ export class ClaimStore implements OnModuleDestroy {
    */
   publishOnce(claims: Claim[], write: (unpublished: Claim[]) => Promise<void>): Promise<void> {
     const { sql, parameters } = rowSet(claims, keyColumns);
-    return this.dataSource.transaction(async (transaction) => {
+    return this.pool.manager.transaction(async (transaction) => {
       const rows = await select<{ key: string; occurredAt: number }>(
         transaction,
         `UPDATE gateway.event_claims SET published = true
@@ -94,7 +94,7 @@ export class ClaimStore implements OnModuleDestroy {
 
   private async sweep(): Promise<number> {
     const [swept] = await select<{ count: number }>(
-      this.dataSource.manager,
+      this.pool.manager,
       `WITH swept AS (
          DELETE FROM gateway.event_claims WHERE ctid = ANY (ARRAY(
            SELECT ctid FROM gateway.event_claims WHERE claimed_at < now() - $1 * interval '1 ms'

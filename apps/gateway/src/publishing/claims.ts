@@ -54,7 +54,7 @@ export function takeWithoutOverlap(queue: Waiter<Publication>[]): Waiter<Publica
 export function conflictError({ place }: NewEvent): ApiError {
   return new ApiError(
     'EventIdConflict',
-    `${place}id: was already used for an event with another type or data`,
+    `${place}id: this id, or the Idempotency-Key that stands for it, was already used for an event with another type or data`,
     `${place}id`,
   );
 }

@@ -1,3 +1,5 @@
+import type { OutgoingHttpHeaders } from 'node:http';
+import { finished } from 'node:stream';
 import { describeError, log } from '@godwit/runtime';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -19,10 +21,24 @@ export function sendError(error: unknown, request: FastifyRequest, reply: Fastif
   if (status === 500) log.error({ request_id: request.id, stack: (error as Error).stack }, describeError(error));
   if (status === 503 || status === 429) reply.header('retry-after', '1');
   if (status === 401) reply.header('www-authenticate', 'Bearer');
-  void reply
-    .header('x-request-id', request.id)
-    .status(status)
-    .send({ error: { type, code, name, message, doc_url: DOC_URL, request_id: request.id, param, details } });
+  const answer = { error: { type, code, name, message, doc_url: DOC_URL, request_id: request.id, param, details } };
+  reply.header('x-request-id', request.id).status(status);
+  if (request.raw.complete) void reply.send(answer);
+  else sendDuringUpload(JSON.stringify(answer), request, reply);
+}
+
+/**
+ * The whole answer goes out at once, but ends only when the rest of the upload has been thrown away, or has timed out.
+ * Closing sooner would reset the connection, and a client that is still sending would lose the answer.
+ */
+function sendDuringUpload(json: string, request: FastifyRequest, reply: FastifyReply): void {
+  reply
+    .hijack()
+    .removeHeader('connection')
+    .type('application/json; charset=utf-8')
+    .header('content-length', Buffer.byteLength(json));
+  reply.raw.writeHead(reply.statusCode, reply.getHeaders() as OutgoingHttpHeaders).write(json);
+  finished(request.raw.resume(), () => reply.raw.end());
 }
 
 /** What Fastify and Nest refuse before an operation is reached. */
@@ -30,11 +46,5 @@ function frameworkRefusal(error: unknown, request: FastifyRequest): ApiError | u
   const status = error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
   if (status === undefined || status >= 500) return undefined;
   if (status === 404) return new ApiError('NotFound', `There is no ${request.method} call at this path.`);
-  if (status === 413) {
-    return new ApiError(
-      'PayloadTooLarge',
-      `The body of this call may be at most ${request.routeOptions.bodyLimit} bytes.`,
-    );
-  }
   return new ApiError('InvalidRequest', describeError(error));
 }

@@ -1,0 +1,45 @@
+import { Injectable } from '@nestjs/common';
+import type { Grant } from '../access/caller.ts';
+import { Idempotency } from '../idempotency/idempotency.ts';
+import { Allowance } from './allowance.ts';
+import { ApiError } from './api-error.ts';
+import { checkIdempotencyKey } from './check-call.ts';
+import type { Operation } from './operation.ts';
+
+const MOST_CALLS = 2000;
+const MOST_CALLS_OF_ORGANIZATION = 32;
+
+export interface Running {
+  operation: Operation;
+  grant: Grant;
+  /** The parameters of the path, not yet checked. */
+  params: Record<string, unknown>;
+  idempotencyKey: string | undefined;
+  /** The rest of what was sent: equal for a repeat, and for nothing else. */
+  content: string | Buffer;
+  /** Called when the answer, or the error thrown, is a stored one. */
+  onReplay: () => void;
+}
+
+/** What surrounds every call but publishing, in any interface: a bound on calls under way, and idempotency. */
+@Injectable()
+export class CallRunner {
+  private readonly ofCustomers = new Allowance(MOST_CALLS, MOST_CALLS_OF_ORGANIZATION);
+  private readonly ofOperator = new Allowance(MOST_CALLS, MOST_CALLS);
+
+  constructor(private readonly idempotency: Idempotency) {}
+
+  /** What `work` answers must survive JSON. */
+  async run<T>(call: Running, work: () => Promise<T>): Promise<T> {
+    const key = checkIdempotencyKey(call.operation, call.idempotencyKey);
+    const own = call.grant.caller.organizationId;
+    const [allowance, holder] = own === null ? [this.ofOperator, ''] : [this.ofCustomers, own];
+    if (!allowance.take(holder, 1))
+      throw new ApiError('TooManyRequests', 'Too many calls are under way at once. Try again shortly.');
+    try {
+      return await (key === undefined ? work() : this.idempotency.once(key, call, work));
+    } finally {
+      allowance.giveBack(holder, 1);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import { select } from '@godwit/postgres';
+import { Loop } from '@godwit/runtime';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { DataSource, type EntityManager } from 'typeorm';
+
+/** How long a call holds its key after its gateway was last heard of. */
+export const LEASE_MS = 10_000;
+const LEASE_END = `now() + interval '${LEASE_MS} ms'`;
+const SWEEP_INTERVAL_MS = 60_000;
+const STILL_MINE = 'id = $1 AND run = $2 AND sealed_answer IS NULL';
+
+/** One try at a call. */
+export interface Run {
+  /** Stands for the caller, the organization and the key. */
+  id: string;
+  token: string;
+  /** Erasing this organization erases the answer. */
+  organizationId: string | null;
+  requestHash: string;
+}
+
+export interface Earlier {
+  requestHash: string;
+  sealedAnswer: string | null;
+}
+
+@Injectable()
+export class IdempotencyStore implements OnModuleDestroy {
+  private readonly sweeping = new Loop('Forgetting old idempotency keys', async () => {
+    await this.dataSource.query(
+      `DELETE FROM gateway.idempotent_calls
+       WHERE id IN (SELECT id FROM gateway.idempotent_calls WHERE expires_at < now() FOR UPDATE SKIP LOCKED)`,
+    );
+    return SWEEP_INTERVAL_MS;
+  });
+
+  constructor(private readonly dataSource: DataSource) {}
+
+  /** Takes the key for `run`, or answers the call that has it. */
+  async begin({ id, token, organizationId, requestHash }: Run): Promise<Earlier | undefined> {
+    const db = this.dataSource.manager;
+    const taken = await select(
+      db,
+      `INSERT INTO gateway.idempotent_calls AS held (id, run, organization_id, request_hash, expires_at)
+       VALUES ($1, $2, $3, $4, ${LEASE_END})
+       ON CONFLICT (id) DO UPDATE
+       SET run = $2, organization_id = $3, request_hash = $4, sealed_answer = NULL, expires_at = ${LEASE_END}
+       WHERE held.expires_at < now() RETURNING id`,
+      [id, token, organizationId, requestHash],
+    );
+    if (taken.length > 0) return undefined;
+    const [earlier] = await select<Earlier>(
+      db,
+      `SELECT request_hash AS "requestHash", sealed_answer AS "sealedAnswer" FROM gateway.idempotent_calls WHERE id = $1`,
+      [id],
+    );
+    // Released in between: it was running a moment ago.
+    return earlier ?? { requestHash, sealedAnswer: null };
+  }
+
+  async renew({ id, token }: Run): Promise<void> {
+    const sql = `UPDATE gateway.idempotent_calls SET expires_at = ${LEASE_END} WHERE ${STILL_MINE}`;
+    await this.dataSource.query(sql, [id, token]);
+  }
+
+  async finish({ id, token }: Run, sealedAnswer: string): Promise<void> {
+    await this.dataSource.query(
+      `UPDATE gateway.idempotent_calls SET sealed_answer = $3, expires_at = now() + interval '3 h' WHERE ${STILL_MINE}`,
+      [id, token, sealedAnswer],
+    );
+  }
+
+  async release({ id, token }: Run): Promise<void> {
+    await this.dataSource.query(`DELETE FROM gateway.idempotent_calls WHERE ${STILL_MINE}`, [id, token]);
+  }
+
+  /** Calls under way stay, among them the one that erases the organization. */
+  async eraseAnswers(transaction: EntityManager, organizationId: string): Promise<void> {
+    await transaction.query(
+      'DELETE FROM gateway.idempotent_calls WHERE organization_id = $1 AND sealed_answer IS NOT NULL',
+      [organizationId],
+    );
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.sweeping.stop();
+  }
+}

@@ -1,0 +1,75 @@
+import { createHash, hash, randomUUID } from 'node:crypto';
+import { isDatabaseUnavailable } from '@godwit/postgres';
+import { describeError, log, SecretBox } from '@godwit/runtime';
+import { Injectable } from '@nestjs/common';
+import { ApiError } from '../api/api-error.ts';
+import type { Running } from '../api/call-runner.ts';
+import { parseExactly } from '../api/exact-json.ts';
+import { organizationId } from '../api/fields.ts';
+import { IdempotencyStore, LEASE_MS, type Earlier, type Run } from './idempotency.store.ts';
+
+type Stored<T> = { answer: T } | { refusal: ConstructorParameters<typeof ApiError> };
+
+/** Runs a call once for each `Idempotency-Key`, and gives its answer or refusal to every repeat. */
+@Injectable()
+export class Idempotency {
+  constructor(
+    private readonly store: IdempotencyStore,
+    private readonly box: SecretBox,
+  ) {}
+
+  async once<T>(key: string, call: Running, work: () => Promise<T>): Promise<T> {
+    const run = runOf(key, call);
+    const earlier = await this.store.begin(run).catch((error: unknown) => {
+      if (!isDatabaseUnavailable(error)) throw error;
+      throw new ApiError('IdempotencyUnavailable', 'The database is not available, so nothing was done. Try again.');
+    });
+    if (earlier) return this.replay(run, earlier, call);
+
+    const renewing = setInterval(() => void this.store.renew(run).catch(report), LEASE_MS / 4);
+    let stored: Stored<T> | undefined;
+    try {
+      stored = { answer: await work() };
+      return stored.answer;
+    } catch (error) {
+      // A 429 or a 5xx asks for another try, which the same key must allow.
+      if (error instanceof ApiError && error.status < 500 && error.status !== 429)
+        stored = { refusal: [error.name, error.message, error.param, error.details] };
+      throw error;
+    } finally {
+      clearInterval(renewing);
+      // After a failure or a crash here, the lease runs out and the key is free again.
+      const sealed = stored && this.box.seal(JSON.stringify(stored), run.id);
+      await (sealed ? this.store.finish(run, sealed) : this.store.release(run)).catch(report);
+    }
+  }
+
+  private replay<T>(run: Run, { requestHash, sealedAnswer }: Earlier, { onReplay }: Running): Promise<T> {
+    if (requestHash !== run.requestHash)
+      throw new ApiError('IdempotencyKeyReuse', 'This Idempotency-Key was used for another request. Make a new one.');
+    if (sealedAnswer === null)
+      throw new ApiError('RequestInProgress', 'The first request with this Idempotency-Key is still running.');
+    const stored = parseExactly(this.box.open(sealedAnswer, run.id)) as Stored<T>;
+    onReplay();
+    if ('refusal' in stored) throw new ApiError(...stored.refusal);
+    return Promise.resolve(stored.answer);
+  }
+}
+
+function runOf(key: string, { operation, grant, params, content }: Running): Run {
+  const inPath = operation.path.startsWith('/v1/organizations/') ? organizationId.safeParse(params.id).data : undefined;
+  return {
+    id: hash('sha256', JSON.stringify([grant.caller.keyId, grant.organizationId, key]), 'base64url'),
+    token: randomUUID(),
+    organizationId: grant.organizationId ?? inPath ?? null,
+    // The key, which is not stored, salts the hash: a body can hold a password.
+    requestHash: createHash('sha256')
+      .update(JSON.stringify([key, operation.name, params]))
+      .update(content)
+      .digest('base64url'),
+  };
+}
+
+function report(error: unknown): void {
+  log.warn({ error: describeError(error) }, 'An Idempotency-Key could not be updated');
+}

@@ -7,6 +7,9 @@ import type { Delivery } from './delivery.ts';
 import type { Endpoint } from './endpoint-directory.ts';
 import { outcomeOf, Outcomes } from './outcomes.ts';
 
+/** An outcome that names no record lets no dispatcher skip the work. */
+const NO_SOURCE = -1;
+
 /** Makes one attempt: call, then record. */
 @Injectable()
 export class Courier implements OnModuleDestroy {
@@ -54,7 +57,10 @@ export class Courier implements OnModuleDestroy {
       { attemptNumber: delivery.attemptNumber, at, statusCode, timedOut: failure === 'timeout', retryAfter },
       Math.random,
     );
-    const nextAttemptAt = waitMs === undefined || delivery.replayId ? null : at + waitMs;
+    // The partition's new owner makes this first attempt again, and a second chain of retries would outlive its success.
+    const superseded = delivery.startBy === undefined && !delivery.source.progress.owned;
+    if (superseded) attempt.sourceOffset = NO_SOURCE;
+    const nextAttemptAt = waitMs === undefined || delivery.replayId || superseded ? null : at + waitMs;
     this.outcomes.record(delivery, {
       ...attempt,
       kind: 'attempt_failed',

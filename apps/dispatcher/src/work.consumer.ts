@@ -9,7 +9,7 @@ import { EndpointDirectory } from './endpoint-directory.ts';
 import { Lanes } from './lanes/lanes.ts';
 import { Outcomes } from './outcomes.ts';
 import { Partitions } from './partitions/partitions.ts';
-import type { OpenRecord } from './partitions/progress.ts';
+import type { OpenRecord, Progress } from './partitions/progress.ts';
 import { ShareMeter } from './share-meter.ts';
 
 /**
@@ -21,6 +21,7 @@ const BYTES_PER_WORK = 16 * 1024;
 const DEFERRAL_WORK = 1 / 8;
 /** How long a partition may be behind before its heaviest organization is set aside. */
 const PATIENCE_MS = 250;
+const BACKLOG_BATCHES = 16;
 
 type WorkBatch = Batch<typeof topics.events> | Batch<typeof topics.deliveries>;
 
@@ -29,6 +30,7 @@ type WorkBatch = Batch<typeof topics.events> | Batch<typeof topics.deliveries>;
 export class WorkConsumer {
   private readonly shares = new ShareMeter();
   private readonly behindSince = new Map<number, number>();
+  private readonly backlog: Promise<void>[] = [];
   private workThisTurn = 0;
 
   constructor(
@@ -41,17 +43,25 @@ export class WorkConsumer {
   @Consumes(topics.events)
   async events(@Payload() batch: Batch<typeof topics.events>, @Ctx() signal: AbortSignal): Promise<void> {
     if (!this.behindSince.has(batch.partition)) this.behindSince.set(batch.partition, Date.now());
-    await this.read(batch, signal);
+    await this.read(batch, this.partitions.progressOf(batch.topic, batch.partition), signal);
     if (!batch.behind) this.behindSince.delete(batch.partition);
   }
 
+  /** A backlog is read beside the next fetches, or every new event would wait for a whole batch of it. */
   @Consumes(topics.deliveries)
-  deliveries(@Payload() batch: Batch<typeof topics.deliveries>, @Ctx() signal: AbortSignal): Promise<void> {
-    return this.read(batch, signal);
+  async deliveries(@Payload() batch: Batch<typeof topics.deliveries>, @Ctx() signal: AbortSignal): Promise<void> {
+    const progress = this.partitions.progressOf(batch.topic, batch.partition);
+    const reading = (this.backlog.at(-1) ?? Promise.resolve())
+      .then(() => this.read(batch, progress, signal))
+      .catch((error: unknown) => {
+        if (!signal.aborted) throw error;
+      })
+      .finally(() => void this.backlog.shift());
+    if (this.backlog.push(reading) > BACKLOG_BATCHES) await this.backlog[0];
   }
 
-  private async read({ topic, partition, records }: WorkBatch, signal: AbortSignal): Promise<void> {
-    const progress = this.partitions.progressOf(topic, partition);
+  private async read({ partition, records }: WorkBatch, progress: Progress, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
     for (const { offset, facts } of records) {
       const source = progress.read(offset, this.outcomes.endOf(partition));
       for (const [index, fact] of facts.entries()) {

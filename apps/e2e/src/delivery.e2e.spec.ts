@@ -3,6 +3,9 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { topics } from '@godwit/contracts';
+import { Cluster, readToEnd } from '@godwit/kafka';
+import { readSettings } from '@godwit/runtime';
 import { createAuthority, eventually, startReceiver, TestGodwit } from '@godwit/testing';
 import { Webhook } from 'standardwebhooks';
 
@@ -223,6 +226,11 @@ it('keeps signing secrets encrypted at rest, and out of its log', async () => {
 
   const rows = await godwit.sql(`SELECT endpoints::text FROM gateway.endpoints WHERE id = '${endpoint.id}'`);
   expect(rows).toHaveLength(1);
+  const cluster = await Cluster.open(readSettings(godwit.settings));
+  const everything = new Map([[cluster.partitionOf(org.id), 0]]);
+  await readToEnd(cluster, topics.endpoints, everything, AbortSignal.timeout(30_000), (fact) => rows.push(fact));
+  cluster.onApplicationShutdown();
+  expect(rows).toContainEqual(expect.objectContaining({ endpointId: endpoint.id }));
   expect(JSON.stringify(rows) + godwit.output).not.toContain(endpoint.secret.slice('whsec_'.length));
   expect(godwit.output).not.toContain(godwit.settings.GODWIT_ADMIN_KEY);
 });

@@ -78,6 +78,34 @@ it('D13: a clean stop in the middle of deliveries, retries and a backlog repeats
   expect(idsAt('/flaky').toSorted()).toEqual(ids.flatMap((id) => [id, id]));
 });
 
+it('D4, D13: a dispatcher that joins repeats only open requests, and their late failures start no retries', async () => {
+  const godwit = tracked(await TestGodwit.start({ GODWIT_REQUEST_TIMEOUT: '5m', GODWIT_RETRY_SCHEDULE: '1h' }));
+  const late = Promise.withResolvers();
+  const orgs = [];
+  // One in each partition.
+  for (const id of ['a', 'd']) {
+    const org = await godwit.api.newOrganization({}, id);
+    receiver.answer(`/${id}`, (_request, _response, nth) => (nth === 2 ? late.promise : 204));
+    orgs.push([org, await org.addEndpoint(receiver.url(`/${id}`))]);
+    for (const count of [1, 2]) {
+      await org.publish();
+      await eventually(() => expect(idsAt(`/${id}`)).toHaveLength(count));
+    }
+  }
+
+  tracked(await godwit.startBeside(['dispatcher']));
+  await eventually(() => expect(receiver.requests).toHaveLength(5));
+  late.resolve(500);
+  const [moved, kept] = idsAt('/a').length === 3 ? orgs : orgs.toReversed();
+  await eventually(async () =>
+    expect(await moved[0].attempts(moved[1], { status: 'failed' })).toMatchObject([{ next_attempt_at: null }]),
+  );
+  await eventually(async () =>
+    expect(await godwit.sql('SELECT endpoint_id FROM scheduler.deliveries')).toEqual([{ endpoint_id: kept[1].id }]),
+  );
+  expect(receiver.requests).toHaveLength(5);
+});
+
 it('refuses to start with another encryption key', async () => {
   const godwit = tracked(await TestGodwit.start({}, ['gateway']));
   await (await godwit.api.newOrganization()).addEndpoint(receiver.url());

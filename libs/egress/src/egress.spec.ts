@@ -285,6 +285,13 @@ describe('connections', () => {
     expect(openSockets()).toEqual([]);
   });
 
+  it('L1: get no second try when closed long after the request was read', async () => {
+    await send();
+    receiver.answer('/', (_, response) => void setTimeout(() => response.socket.destroy(), 1600));
+    expect(await send()).toMatchObject({ kind: 'failed', failure: 'connection' });
+    expect(receiver.requests).toHaveLength(2);
+  });
+
   it.each(['destroy', 'resetAndDestroy'])(
     'get one more try when closed just as they are reused (%s)',
     async (close) => {

@@ -64,7 +64,8 @@ export class Exchange implements Handler {
   onResponseError(_: unknown, error: Error): void {
     if (this.settled) return;
     // The receiver may have closed an idle connection just as it was reused, which is no failure of its own.
-    const stale = !this.dial && this.statusCode === null && isHangUp(error);
+    const justReused = !this.dial && performance.now() - this.startedAt < JUST_REUSED_MS;
+    const stale = justReused && this.statusCode === null && isHangUp(error);
     if (stale) this.sendOnNewConnection();
     else this.giveUp(faultOf(error, 'connection'));
   }
@@ -130,6 +131,9 @@ export class Exchange implements Handler {
     };
   }
 }
+
+/** A round trip, generously. A later hang-up comes from a receiver that had the request, and is its failure. */
+const JUST_REUSED_MS = 1500;
 
 const KEPT_BYTES = 1024;
 

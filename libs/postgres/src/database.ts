@@ -1,9 +1,12 @@
+import { Socket } from 'node:net';
 import { describeError, log, Readiness, required, SETTINGS, sleep, StartupError, type Settings } from '@godwit/runtime';
 import { Inject, Module, type DynamicModule, type OnApplicationShutdown, type Type } from '@nestjs/common';
 import { DataSource, MigrationExecutor, QueryFailedError, type MigrationInterface } from 'typeorm';
 import { select, takeTurn } from './sql.ts';
 
 const CONNECT_PATIENCE_MS = 20_000;
+/** After a failover, a connection can stay open and never answer. */
+const SILENCE_MS = 60_000;
 
 /** A service's own part of the database. No other service reads it. */
 export interface Schema {
@@ -38,6 +41,13 @@ export class DatabaseModule implements OnApplicationShutdown {
 }
 
 export async function openDatabase(settings: Settings, schema: Schema): Promise<DataSource> {
+  let migrating = true;
+  const stream = () => {
+    const socket = new Socket().setTimeout(SILENCE_MS);
+    return socket.on('timeout', () => {
+      if (!migrating) socket.destroy();
+    });
+  };
   const dataSource = new DataSource({
     type: 'postgres',
     url: required(settings, 'databaseUrl'),
@@ -50,7 +60,7 @@ export async function openDatabase(settings: Settings, schema: Schema): Promise<
     poolSize: 6,
     connectTimeoutMS: 4000,
     // A frozen or cut-off process must not keep its locks.
-    extra: { keepAlive: true, idle_in_transaction_session_timeout: 30_000 },
+    extra: { stream, idle_in_transaction_session_timeout: 30_000 },
     poolErrorHandler: (error) => log.debug({ error: describeError(error) }, 'A database connection was lost'),
   });
   await connect(dataSource);
@@ -58,6 +68,7 @@ export async function openDatabase(settings: Settings, schema: Schema): Promise<
     await dataSource.destroy();
     throw error;
   });
+  migrating = false;
   return dataSource;
 }
 

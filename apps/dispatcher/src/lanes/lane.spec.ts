@@ -62,3 +62,12 @@ it('D10: no second holds more requests than the rate limit, give or take a late 
     { seed: 1 },
   );
 });
+
+it('D10: when memory is short, refuses fresh work, but released work only beyond its window', () => {
+  const lane = new Lane('a');
+  const [fresh, released] = [delivery({ body: Buffer.alloc(100) }), delivery({ body: Buffer.alloc(100), startBy: 1 })];
+  lane.add(fresh);
+  expect([lane.canHold(fresh, 50), lane.canHold(released, 50)]).toEqual([false, true]);
+  lane.add(released);
+  expect([lane.canHold(released, 50), lane.canHold(released, Infinity)]).toEqual([false, true]);
+});

@@ -17,10 +17,11 @@ export class Lane {
   /** Of the bodies that wait or are under way. */
   bytes = 0;
   usedAt = 0;
+  answeredAt = -Infinity;
   readonly gate = new RateGate();
 
-  private fresh: Delivery[] = [];
-  private released: Delivery[] = [];
+  private readonly fresh: Delivery[] = [];
+  private readonly released: Delivery[] = [];
   private releasedsTurn = false;
   private readonly limit = new ConcurrencyLimit();
   private second = 0;
@@ -37,9 +38,13 @@ export class Lane {
     return this.inFlight < this.limit.value;
   }
 
-  /** The scheduler's window already bounds released work. */
-  canHold({ startBy, body }: Delivery): boolean {
-    return startBy !== undefined || (this.fresh.length < MAX_FRESH && this.bytes + body.length <= MAX_BYTES);
+  /**
+   * Released work is refused only beyond the window that the refusal reports. The scheduler then holds it back,
+   * and it does not circle between the two.
+   */
+  canHold({ startBy, body }: Delivery, byteShare: number): boolean {
+    if (startBy !== undefined) return this.released.length < placesFor(body, byteShare);
+    return this.fresh.length < MAX_FRESH && this.bytes < Math.min(byteShare, MAX_BYTES);
   }
 
   add(delivery: Delivery): void {
@@ -77,6 +82,7 @@ export class Lane {
     if (result.kind === 'unsent') {
       this.gate.closeUntil(now + REST_AFTER_OWN_FAULT_MS);
     } else if (result.kind === 'succeeded') {
+      this.answeredAt = now;
       if (this.waiting > 0 && !this.hasFreePlace) this.limit.grow();
     } else if (result.failure === 'timeout' || OVERLOAD_STATUSES.has(result.statusCode)) {
       this.limit.shrink(startedAt, now);
@@ -101,4 +107,9 @@ export class Lane {
     }
     this.answersThisSecond++;
   }
+}
+
+/** How many such bodies fit a share of memory: at least one, so that every lane moves. */
+export function placesFor(body: Buffer, byteShare: number): number {
+  return Math.max(Math.floor(byteShare / body.length), 1);
 }

@@ -4,11 +4,9 @@ import { Courier } from '../courier.ts';
 import type { Delivery } from '../delivery.ts';
 import { EndpointDirectory, type Endpoint } from '../endpoint-directory.ts';
 import { Outcomes } from '../outcomes.ts';
-import { Lane } from './lane.ts';
+import { Budget } from './budget.ts';
+import { Lane, placesFor } from './lane.ts';
 
-/** Past either total, only a lane that is below an equal share of it gets more. So the bound is twice the total. */
-const SHARED_REQUESTS = 4096;
-const SHARED_BYTES = 96 * 1024 * 1024;
 const SWEEP_MS = 250;
 const FORGET_IDLE_MS = 30_000;
 
@@ -18,8 +16,7 @@ export class Lanes {
   private readonly lanes = new Map<string, Lane>();
   private readonly gated = new Set<Lane>();
   private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS);
-  private inFlight = 0;
-  private bytes = 0;
+  private readonly budget = new Budget();
   private maySend = () => true;
 
   constructor(
@@ -34,13 +31,12 @@ export class Lanes {
 
   offer(delivery: Delivery): void {
     const lane = this.laneOf(delivery.endpointId);
-    const overShare = this.bytes > SHARED_BYTES && lane.bytes > SHARED_BYTES / this.lanes.size;
-    if (overShare || !lane.canHold(delivery)) {
+    if (!lane.canHold(delivery, this.budget.byteShare)) {
       this.decline(delivery);
       return;
     }
     lane.add(delivery);
-    this.bytes += delivery.body.length;
+    this.budget.count(lane, delivery.body.length);
     this.advance(lane);
   }
 
@@ -49,14 +45,14 @@ export class Lanes {
     const endpoint = this.directory.get(delivery.endpointId);
     if (!endpoint) this.outcomes.cancel(delivery);
     else if (endpoint.paused) this.outcomes.miss(delivery);
-    else this.outcomes.defer(delivery, this.laneOf(delivery.endpointId).window(endpoint.rateLimit));
+    else this.outcomes.defer(delivery, this.windowOf(this.laneOf(delivery.endpointId), endpoint, delivery));
   }
 
   /** Begins nothing more, and waits for the requests under way. */
   async drain(): Promise<void> {
     this.maySend = () => false;
     clearInterval(this.sweeper);
-    while (this.inFlight > 0) await sleep(10);
+    while (this.budget.inFlight > 0) await sleep(10);
   }
 
   private laneOf(endpointId: string): Lane {
@@ -72,8 +68,8 @@ export class Lanes {
         this.putAside(lane, lane.take() as Delivery);
         continue;
       }
-      if (!lane.hasFreePlace || !this.hasRequestFor(lane)) return;
       const now = Date.now();
+      if (!lane.hasFreePlace || !this.budget.hasRequestFor(lane, now)) return;
       const waitMs = lane.gate.waitMs(now);
       if (waitMs > 0) {
         this.advanceAfter(lane, waitMs);
@@ -85,8 +81,8 @@ export class Lanes {
     }
   }
 
-  private hasRequestFor(lane: Lane): boolean {
-    return this.inFlight < SHARED_REQUESTS || lane.inFlight < SHARED_REQUESTS / this.lanes.size;
+  private windowOf(lane: Lane, { rateLimit }: Endpoint, { body }: Delivery): number {
+    return Math.min(lane.window(rateLimit), placesFor(body, this.budget.byteShare));
   }
 
   private advanceAfter(lane: Lane, waitMs: number): void {
@@ -100,19 +96,19 @@ export class Lanes {
 
   private send(lane: Lane, delivery: Delivery, endpoint: Endpoint, startedAt: number): void {
     lane.begin(endpoint.rateLimit, startedAt);
-    this.inFlight++;
+    this.budget.inFlight++;
     void this.courier.call(delivery, endpoint, startedAt).then((result) => {
       lane.end(delivery, result, startedAt, Date.now());
-      this.inFlight--;
-      this.bytes -= delivery.body.length;
-      this.courier.record(delivery, endpoint, startedAt, result, lane.window(endpoint.rateLimit));
+      this.budget.inFlight--;
+      this.budget.count(lane, -delivery.body.length);
+      this.courier.record(delivery, endpoint, startedAt, result, this.windowOf(lane, endpoint, delivery));
       this.advance(lane);
     });
   }
 
   private putAside(lane: Lane, delivery: Delivery): void {
     lane.drop(delivery);
-    this.bytes -= delivery.body.length;
+    this.budget.count(lane, -delivery.body.length);
     // The work of a lost partition gets no outcome: its new owner reads it again.
     if (delivery.source.progress.owned) this.decline(delivery);
   }

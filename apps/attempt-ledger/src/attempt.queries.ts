@@ -1,14 +1,14 @@
 import type { LoggedAttempt, questions, RequestOf } from '@godwit/contracts';
-import { epochMs, Parameters, select } from '@godwit/postgres';
+import { epochMs, Parameters } from '@godwit/postgres';
 import { SETTINGS, type Settings } from '@godwit/runtime';
 import { Inject, Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { LogReader } from './log-reader.ts';
 
 @Injectable()
 export class AttemptQueries {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
-    private readonly dataSource: DataSource,
+    private readonly reader: LogReader,
   ) {}
 
   async list(request: RequestOf<typeof questions.listAttempts>): Promise<LoggedAttempt[]> {
@@ -36,8 +36,8 @@ export class AttemptQueries {
     const halves = (delivered === undefined ? [true, false] : [delivered]).map(
       (value) => `(SELECT * FROM ${source} WHERE delivered = ${String(value)} AND ${conditions.join(' AND ')} ${page})`,
     );
-    const rows = await select<Omit<LoggedAttempt, 'response'> & { response: Buffer | null }>(
-      this.dataSource.manager,
+    const rows = await this.reader.select<Omit<LoggedAttempt, 'response'> & { response: Buffer | null }>(
+      request.organizationId,
       `SELECT id AS "attemptId", event_id AS "eventId", event_type AS "eventType", delivered, trigger,
          attempt_number AS "attemptNumber", url, ${epochMs('started_at')} AS "startedAt", duration_ms AS "durationMs",
          status_code AS "statusCode", response, reason, ${epochMs('next_attempt_at')} AS "nextAttemptAt"

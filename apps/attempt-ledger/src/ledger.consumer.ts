@@ -5,10 +5,17 @@ import { SETTINGS, type Settings } from '@godwit/runtime';
 import { Controller, Inject, Injectable } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import type { EntityManager } from 'typeorm';
+import { noteDeletions, type Deletions } from './deletions.ts';
+import { isResult, timeOf } from './delivery-state.ts';
 import { LedgerStore } from './ledger.store.ts';
+import { BY_INDEX } from './log-reader.ts';
 import { TimePartitions } from './time-partitions.ts';
+import { trackDeliveries } from './track-deliveries.ts';
+import { addTallies } from './tallies.ts';
 
-/** Writes events and attempts to the log, in bulk. */
+type LoggedTopic = typeof topics.events | typeof topics.attempts;
+
+/** Writes events and what became of them to the log, in bulk. */
 @Controller()
 export class LedgerConsumer {
   constructor(
@@ -20,36 +27,54 @@ export class LedgerConsumer {
 
   @Consumes(topics.events)
   events(@Payload() batch: Batch<typeof topics.events>): Promise<void> {
-    return this.log(
-      batch,
-      (fact) => fact.kind === 'event_accepted',
-      (event) => event.acceptedAt,
-      (transaction, events) => this.store.addEvents(transaction, events),
-    );
+    return this.log(batch, async (transaction, facts, isCurrent) => {
+      const events = facts.filter((fact) => fact.kind === 'event_accepted').filter(isCurrent);
+      await this.store.addEvents(transaction, events);
+      await addTallies(transaction, events);
+    });
   }
 
   @Consumes(topics.attempts)
   attempts(@Payload() batch: Batch<typeof topics.attempts>): Promise<void> {
-    return this.log(
-      batch,
-      (fact) => fact.kind === 'attempt_succeeded' || fact.kind === 'attempt_failed',
-      (attempt) => attempt.startedAt,
-      (transaction, attempts) => this.store.addAttempts(transaction, attempts),
-    );
+    return this.log(batch, async (transaction, facts, isCurrent, deletions) => {
+      const matches = facts.filter((fact) => fact.kind === 'event_matched');
+      const results = facts.filter(isResult);
+      const fresh = await this.store.addMatches(transaction, matches.filter(isCurrent));
+      // A match that is too old to be listed still opens deliveries, whose attempts may come now.
+      const opened = [...fresh, ...matches.filter((match) => !isCurrent(match))];
+      const acknowledged = await trackDeliveries(transaction, opened, results, deletions);
+      const current = results.filter(isCurrent);
+      await this.store.addAttempts(transaction, current, acknowledged);
+      await this.store.keepPayloads(transaction, current);
+      await addTallies(transaction, current);
+    });
   }
 
-  private async log<T extends Topic, F extends FactOf<T>>(
-    batch: Batch<T>,
-    isLogged: (fact: FactOf<T>) => fact is F,
-    timeOf: (fact: F) => number,
-    write: (transaction: EntityManager, facts: F[]) => Promise<void>,
+  private async log<F extends FactOf<LoggedTopic>>(
+    batch: Batch<Topic<F>>,
+    write: (
+      transaction: EntityManager,
+      facts: F[],
+      isCurrent: (fact: F) => boolean,
+      deletions: Deletions,
+    ) => Promise<void>,
   ): Promise<void> {
     // What is already past the retention would only bring a dropped partition back.
     const cutoff = Date.now() - this.settings.retentionMs;
-    const toLog = (records: Batch<T>['records']) =>
-      records.flatMap(({ facts }) => facts.filter(isLogged)).filter((fact) => timeOf(fact) >= cutoff);
-    await this.partitions.cover(toLog(batch.records).map(timeOf));
-    await this.offsets.apply(batch, (transaction, records) => write(transaction, toLog(records)));
+    const isCurrent = (fact: F) => timeOf(fact) >= cutoff;
+    const factsIn = (records: typeof batch.records): F[] => records.flatMap(({ facts }) => facts);
+    await this.partitions.cover(factsIn(batch.records).filter(isCurrent).map(timeOf));
+    await this.offsets.apply(batch, async (transaction, records) => {
+      await transaction.query(BY_INDEX);
+      const facts = factsIn(records);
+      const deletions = await noteDeletions(transaction, facts);
+      await write(
+        transaction,
+        facts.filter((fact) => !deletions.erases(fact)),
+        isCurrent,
+        deletions,
+      );
+    });
   }
 }
 

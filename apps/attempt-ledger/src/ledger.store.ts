@@ -1,25 +1,55 @@
-import type { AttemptFailed, AttemptSucceeded, EventAccepted } from '@godwit/contracts';
-import { insertNew } from '@godwit/postgres';
+import type { EventAccepted, EventMatched } from '@godwit/contracts';
+import { epochMs, insertNew, rowSet, select, type Columns } from '@godwit/postgres';
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { isSetback, timeOf, type Result } from './delivery-state.ts';
 import { TimePartitions } from './time-partitions.ts';
 
+const eventColumns: Columns<Omit<EventAccepted, 'kind' | 'body'>> = {
+  accepted_at: ['timestamptz', (event) => event.acceptedAt],
+  organization_id: ['text', (event) => event.organizationId],
+  event_id: ['text', (event) => event.eventId],
+  event_type: ['text', (event) => event.eventType],
+};
+
+/** Writes the tables that are partitioned by time. */
 @Injectable()
 export class LedgerStore {
   constructor(private readonly partitions: TimePartitions) {}
 
   addEvents(transaction: EntityManager, events: EventAccepted[]): Promise<void> {
-    return insertNew(transaction, 'ledger.events', events, {
-      accepted_at: ['timestamptz', (event) => event.acceptedAt],
-      organization_id: ['text', (event) => event.organizationId],
-      id: ['text', (event) => event.eventId],
-      type: ['text', (event) => event.eventType],
-      body: ['bytea', (event) => event.body],
-    });
+    return insertNew(transaction, 'ledger.events', events, { ...eventColumns, body: ['bytea', (event) => event.body] });
   }
 
-  async addAttempts(transaction: EntityManager, attempts: (AttemptSucceeded | AttemptFailed)[]): Promise<void> {
-    await insertNew(transaction, 'ledger.attempts', attempts, {
+  /** Answers those that are new: a crash of the dispatcher repeats some. */
+  async addMatches(transaction: EntityManager, matches: EventMatched[]): Promise<EventMatched[]> {
+    if (matches.length === 0) return [];
+    const { sql, names, parameters } = rowSet<EventMatched>(matches, {
+      ...eventColumns,
+      endpoint_ids: ['text', (match) => match.endpointIds.join()],
+    });
+    // One value, and none when nothing was repeated, since a row for each match would cost more than writing it.
+    const [added] = await select<{ keys: string[] | null }>(
+      transaction,
+      `WITH added AS (
+         INSERT INTO ledger.matches (${names}) SELECT * FROM ${sql} ON CONFLICT DO NOTHING
+         RETURNING organization_id, event_id, accepted_at)
+       SELECT CASE WHEN (SELECT count(*) FROM added) < ${matches.length} THEN ARRAY(
+         SELECT concat_ws('/', organization_id, event_id, ${epochMs('accepted_at')}::bigint) FROM added) END AS keys`,
+      parameters,
+    );
+    if (!added?.keys) return matches;
+    const keys = new Set(added.keys);
+    return matches.filter((match) => keys.delete(`${match.organizationId}/${match.eventId}/${match.acceptedAt}`));
+  }
+
+  /** `acknowledged` has, for each attempt that was its delivery's first success, when the event was accepted. */
+  addAttempts(transaction: EntityManager, results: Result[], acknowledged: Map<Result, number>): Promise<void> {
+    const attempts = results.filter(
+      (result) => result.kind === 'attempt_succeeded' || result.kind === 'attempt_failed',
+    );
+    return insertNew(transaction, 'ledger.attempts', attempts, {
+      accepted_at: ['timestamptz', (attempt) => acknowledged.get(attempt)],
       started_at: ['timestamptz', (attempt) => attempt.startedAt],
       next_attempt_at: ['timestamptz', (attempt) => (attempt.kind === 'attempt_failed' ? attempt.nextAttemptAt : null)],
       attempt_number: ['int4', (attempt) => attempt.attemptNumber],
@@ -36,12 +66,33 @@ export class LedgerStore {
       // Bytes, because PostgreSQL's text cannot hold NUL.
       response: ['bytea', ({ response }) => (response === undefined ? null : Buffer.from(response))],
     });
-    const failures = attempts.filter((attempt) => attempt.kind === 'attempt_failed');
-    await insertNew(transaction, 'ledger.kept_payloads', failures, {
-      period: ['timestamptz', (failure) => this.partitions.startOfPeriod(failure.startedAt)],
-      organization_id: ['text', (failure) => failure.organizationId],
-      event_id: ['text', (failure) => failure.eventId],
-      body: ['bytea', (failure) => failure.body],
+  }
+
+  async keepPayloads(transaction: EntityManager, results: Result[]): Promise<void> {
+    const latest = new Map(
+      results
+        .filter(isSetback)
+        .map((setback) => ({ setback, at: timeOf(setback), period: this.partitions.startOfPeriod(timeOf(setback)) }))
+        .sort((a, b) => a.at - b.at)
+        .map((kept) => [`${kept.setback.organizationId}/${kept.setback.eventId}/${kept.period}`, kept]),
+    );
+    if (latest.size === 0) return;
+    const { sql, names, parameters } = rowSet([...latest.values()], {
+      period: ['timestamptz', ({ period }) => period],
+      kept_at: ['timestamptz', ({ at }) => at],
+      organization_id: ['text', ({ setback }) => setback.organizationId],
+      event_id: ['text', ({ setback }) => setback.eventId],
+      endpoint_id: ['text', ({ setback }) => setback.endpointId],
+      event_type: ['text', ({ setback }) => setback.eventType],
+      body: ['bytea', ({ setback }) => setback.body],
     });
+    // The body differs only when the id is in use again. Naming the stored one saves writing a long one twice.
+    await transaction.query(
+      `INSERT INTO ledger.kept_payloads AS kept (${names}) SELECT * FROM ${sql}
+       ON CONFLICT (organization_id, event_id, period) DO UPDATE
+       SET kept_at = greatest(kept.kept_at, excluded.kept_at), endpoint_id = excluded.endpoint_id,
+         event_type = excluded.event_type, body = CASE kept.body WHEN excluded.body THEN kept.body ELSE excluded.body END`,
+      parameters,
+    );
   }
 }

@@ -29,7 +29,7 @@ it('L2: replicas make and drop partitions at once, while rows are written, and l
     replicas.flatMap((replica) => [replica.partitions.dropExpired(start + 84 * HOUR), write(replica, [31, 84])]),
   );
 
-  const left = await sources[0].query('SELECT id::int FROM ledger.events ORDER BY 1');
+  const left = await sources[0].query('SELECT event_id::int AS id FROM ledger.events ORDER BY 1');
   expect(left.map(({ id }) => id)).toEqual([12, 30, 31, 84]);
   await Promise.all(
     replicas.map(({ partitions, dataSource }) => partitions.onModuleDestroy().then(() => dataSource.destroy())),

@@ -4,7 +4,7 @@ import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { newPeriod, periodAt, type Period } from './periods.ts';
 
-const TABLES = ['attempts', 'events', 'kept_payloads'];
+const TABLES = ['attempts', 'events', 'kept_payloads', 'matches'];
 const TURN = 'ledger partitions';
 const LONGEST_SWEEP_INTERVAL_MS = 60_000;
 

@@ -20,11 +20,123 @@ const loggedAttempt = z.object({
 });
 export type LoggedAttempt = z.infer<typeof loggedAttempt>;
 
+export const deliveryStates = ['delivered', 'pending', 'failed', 'missed', 'cancelled'] as const;
+export type DeliveryState = (typeof deliveryStates)[number];
+export const eventStates = [...deliveryStates, 'unmatched'] as const;
+export type EventState = (typeof eventStates)[number];
+
+const loggedEvent = z.object({
+  eventId: z.string(),
+  eventType: z.string(),
+  acceptedAt: instant,
+  /** Null until the dispatcher has matched the event. */
+  deliveries: z.array(z.object({ endpointId: z.string(), state: z.enum(deliveryStates) })).nullable(),
+});
+export type LoggedEvent = z.infer<typeof loggedEvent>;
+
+/** An event is in each state that one of its deliveries is in. */
+export function statesOf({ deliveries }: Pick<LoggedEvent, 'deliveries'>): EventState[] {
+  if (deliveries === null) return ['pending'];
+  if (deliveries.length === 0) return ['unmatched'];
+  return deliveryStates.filter((state) => deliveries.some((delivery) => delivery.state === state));
+}
+
+const eventScope = z.object({
+  organizationId: z.string(),
+  endpointIds: z.array(z.string()),
+  /** When an organization with this id was last deleted, or 0. The log may not have read that yet. */
+  erasedAt: instant,
+});
+
+const tally = z.object({
+  start: instant,
+  accepted: z.number(),
+  delivered: z.number(),
+  failed: z.number(),
+  missed: z.number(),
+  meanDurationMs: z.number().nullable(),
+  maxDurationMs: z.number().nullable(),
+});
+export type Tally = z.infer<typeof tally>;
+
+const endpointSummary = z.object({
+  endpointId: z.string(),
+  delivered: z.number(),
+  failed: z.number(),
+  lastFailure: z
+    .object({ at: instant, eventId: z.string(), statusCode: z.number().nullable(), reason: z.string() })
+    .nullable(),
+});
+export type EndpointSummary = z.infer<typeof endpointSummary>;
+
 export const ledgerQuestions = {
+  listEvents: {
+    service: 'ledger',
+    name: 'ListEvents',
+    request: eventScope.extend({
+      eventId: z.string().optional(),
+      eventType: z.string().optional(),
+      endpointId: z.string().optional(),
+      state: z.enum(eventStates).optional(),
+      /** Both exclusive. */
+      after: instant.optional(),
+      before: instant.optional(),
+      order: z.enum(['asc', 'desc']),
+      beyond: z.object({ acceptedAt: instant, eventId: z.string() }).optional(),
+      limit: z.number(),
+    }),
+    answer: z.array(loggedEvent),
+  },
+
+  /** `acceptedAt` is null when only a kept payload is left. */
+  findEvent: {
+    service: 'ledger',
+    name: 'FindEvent',
+    request: eventScope.extend({ eventId: z.string() }),
+    answer: loggedEvent.extend({ acceptedAt: instant.nullable(), body: z.string() }).nullable(),
+  },
+
+  /** Of one endpoint, or of the whole install. Both times are whole minutes. Steps without any traffic are left out. */
+  readTallies: {
+    service: 'ledger',
+    name: 'ReadTallies',
+    request: z.object({
+      of: z.object({ organizationId: z.string(), endpointId: z.string() }).optional(),
+      since: instant,
+      stepMs: z.number(),
+    }),
+    answer: z.array(tally),
+  },
+
+  /** Deliveries that are missed and not sent since, counted up to `most`. */
+  countMissed: {
+    service: 'ledger',
+    name: 'CountMissed',
+    request: z.object({ organizationId: z.string(), endpointId: z.string(), most: z.number() }),
+    answer: z.object({ count: z.number() }),
+  },
+
+  /** `since` is a whole hour, here and in the next question. */
+  summarizeEndpoints: {
+    service: 'ledger',
+    name: 'SummarizeEndpoints',
+    request: z.object({ organizationId: z.string(), endpointIds: z.array(z.string()), since: instant }),
+    answer: z.array(endpointSummary),
+  },
+
+  /** Those with the most failed attempts, first. */
+  worstEndpoints: {
+    service: 'ledger',
+    name: 'WorstEndpoints',
+    request: z.object({ since: instant, limit: z.number() }),
+    answer: z.array(endpointSummary),
+  },
+
   listAttempts: {
     service: 'ledger',
     name: 'ListAttempts',
     request: z.object({
+      organizationId: z.string(),
       endpointId: z.string(),
       delivered: z.boolean().optional(),
       eventId: z.string().optional(),

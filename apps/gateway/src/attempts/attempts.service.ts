@@ -22,7 +22,7 @@ export class AttemptsService {
   ): Promise<Page<Attempt>> {
     await findEndpoint(this.dataSource.manager, organizationId, endpointId);
     const { before, after, status, event_id: eventId } = query;
-    const filter = { endpointId, before, after, eventId, delivered: status && status === 'delivered' };
+    const filter = { organizationId, endpointId, before, after, eventId, delivered: status && status === 'delivered' };
     const listing: Listing<LoggedAttempt, number> = {
       name: 'attempts',
       order: 'desc',

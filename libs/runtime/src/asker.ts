@@ -31,13 +31,14 @@ export class Asker implements OnApplicationShutdown {
       this.clientOf(question.service).makeUnaryRequest(
         path,
         requestSerialize,
-        responseDeserialize,
+        // Boxed, because grpc-js takes null for a missing message.
+        (bytes) => ({ answer: responseDeserialize(bytes) }),
         request,
         this.metadata,
         { deadline: Date.now() + DEADLINE_MS },
-        (error, answer) => {
+        (error, box) => {
           if (error) reject(new UnansweredError(`${question.service}: ${error.message}`));
-          else resolve(answer as Answer);
+          else resolve(box?.answer as Answer);
         },
       );
     });

@@ -3,6 +3,7 @@ import type { StartService } from '@godwit/runtime';
 /** Every service, in the order of stopping: first what takes in work, last what records it. */
 export const services = {
   gateway: () => import('@godwit/gateway'),
+  replay: () => import('@godwit/replay'),
   scheduler: () => import('@godwit/scheduler'),
   dispatcher: () => import('@godwit/dispatcher'),
   'attempt-ledger': () => import('@godwit/attempt-ledger'),

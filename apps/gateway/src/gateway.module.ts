@@ -33,6 +33,9 @@ import { ClaimStore } from './publishing/claim.store.ts';
 import { EventsController } from './publishing/events.controller.ts';
 import { Publisher } from './publishing/publisher.ts';
 import { ReservedPool } from './reserved-pool.ts';
+import { ReplaysController } from './replays/replays.controller.ts';
+import { ReplaysService } from './replays/replays.service.ts';
+import { Resender } from './replays/resender.ts';
 import { ErrorFilter } from './rest/error.filter.ts';
 import { ProbesController } from './rest/probes.controller.ts';
 
@@ -54,6 +57,7 @@ import { ProbesController } from './rest/probes.controller.ts';
     OrganizationsController,
     ProbesController,
     ReferenceController,
+    ReplaysController,
   ],
   providers: [
     { provide: APP_FILTER, useClass: ErrorFilter },
@@ -75,6 +79,8 @@ import { ProbesController } from './rest/probes.controller.ts';
     PortalLinks,
     Publisher,
     ReservedPool.provider,
+    ReplaysService,
+    Resender,
     SecretBox,
   ],
 })

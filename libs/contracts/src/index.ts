@@ -7,5 +7,6 @@ export * from './outcome.facts.ts';
 export * from './question.ts';
 export * from './questions.ts';
 export * from './record.ts';
+export * from './replay.questions.ts';
 export * from './topics.ts';
 export * from './work.facts.ts';

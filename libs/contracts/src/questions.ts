@@ -1,7 +1,9 @@
 import { healthQuestions } from './health.questions.ts';
 import { ledgerQuestions } from './ledger.questions.ts';
+import { replayQuestions } from './replay.questions.ts';
 
 export const questions = {
   ...healthQuestions,
   ...ledgerQuestions,
+  ...replayQuestions,
 };

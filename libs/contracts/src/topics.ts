@@ -16,6 +16,7 @@ import {
   deliveryDeferred,
   deliveryMissed,
 } from './outcome.facts.ts';
+import { replayRequested } from './replay.facts.ts';
 import { deliveryExpired, deliveryReleased, eventAccepted, eventMatched, redeliveryRequested } from './work.facts.ts';
 
 /** Something that happened. Its organization decides its partition, in every topic alike. */
@@ -59,6 +60,7 @@ export const topics = {
       deliveryMissed,
       deliveryExpired,
       deliveryCancelled,
+      replayRequested,
       testSucceeded,
       endpointReset,
       endpointPaused,

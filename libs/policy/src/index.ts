@@ -1,3 +1,4 @@
+export { quotaDay, replayWindow } from './replay.ts';
 export { retryWaitMs, type Failure, type Random, type RetryPolicy } from './retry.ts';
 export { subscribes } from './subscription.ts';
 export { isHealthFact, pauseDueAt, type HealthFact, type HealthPolicy } from './health/decide.ts';

@@ -54,6 +54,8 @@ const table = {
   retryScheduleMs: ['GODWIT_RETRY_SCHEDULE', list(durationMs('1ms', '30d')).prefault('5s,5m,30m,2h,5h,10h,10h')],
   requestTimeoutMs: ['GODWIT_REQUEST_TIMEOUT', durationMs('10ms', '5m').prefault('15s')],
   throttleWaitMs: ['GODWIT_THROTTLE_WAIT', durationMs('0s', '1d').prefault('60s')],
+  replayQuota: ['GODWIT_REPLAY_QUOTA', wholeNumber(1, 100_000).prefault('20')],
+  replayLimit: ['GODWIT_REPLAY_LIMIT', wholeNumber(1, 100_000).prefault('10000')],
   secretOverlapMs: ['GODWIT_SECRET_OVERLAP', durationMs('0s', '365d').prefault('24h')],
   retentionMs: ['GODWIT_RETENTION', durationMs('1s', '365d').prefault('3d')],
 } as const;

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { eventually } from './eventually.ts';
 
 export interface ApiAnswer {
   status: number;
@@ -92,6 +93,16 @@ export class OrganizationClient extends ApiClient {
 
   event(fields: object = {}): object {
     return { organization_id: this.id, type: 'thing.happened', data: {}, ...fields };
+  }
+
+  /** Waits until none is queued or running. Newest first. */
+  finishedReplays(endpoint: { id: string }): Promise<Page['data']> {
+    return eventually(async () => {
+      const replays = await this.all(`/v1/webhooks/${endpoint.id}/replays`);
+      const unfinished = replays.find((replay) => replay.finished_at === null);
+      if (unfinished) throw new Error(`A replay has not finished: ${JSON.stringify(unfinished)}`);
+      return replays;
+    }, 60_000);
   }
 
   attempts(endpoint: { id: string }, query: Record<string, string> = {}): Promise<Page['data']> {

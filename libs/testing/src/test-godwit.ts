@@ -4,7 +4,7 @@ import { ApiClient } from './api-client.ts';
 import { GodwitProcess } from './godwit-process.ts';
 import { newTestInstall } from './test-install.ts';
 
-export const allServices = ['gateway', 'dispatcher', 'scheduler', 'attempt-ledger'];
+export const allServices = ['gateway', 'dispatcher', 'scheduler', 'attempt-ledger', 'replay'];
 
 /** A running install of its own: one process with these services, and a client with the admin key. */
 export class TestGodwit extends GodwitProcess {

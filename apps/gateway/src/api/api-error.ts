@@ -32,6 +32,8 @@ export const errors = {
   PayloadTooLarge: [413, 'E90003'],
   EventIdConflict: [409, 'E90004'],
   WebhookLimitReached: [422, 'E90005'],
+  WebhookReplayQuotaExceeded: [429, 'E90040'],
+  WebhookPaused: [409, 'E90041'],
   InternalError: [500, 'E90006'],
   ServiceUnavailable: [503, 'E90007'],
   TooManyRequests: [429, 'E90008'],
@@ -48,6 +50,8 @@ export class ApiError extends Error {
   readonly status: number;
   readonly type: string;
   readonly code: string;
+  /** For a 429 or a 503. */
+  retryAfterSeconds = 1;
 
   constructor(
     override readonly name: keyof typeof errors,
@@ -60,6 +64,11 @@ export class ApiError extends Error {
     this.status = status;
     this.type = types[status];
     this.code = code;
+  }
+
+  retryAfter(ms: number): this {
+    this.retryAfterSeconds = Math.ceil(ms / 1000);
+    return this;
   }
 
   static invalid(param: string, message: string): ApiError {

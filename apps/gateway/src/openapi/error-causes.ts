@@ -16,6 +16,8 @@ export const errorCauses: Record<string, string> = {
   EventIdConflict: 'The organization already has an event with this id, and its type or data differ.',
   WebhookLimitReached: 'The organization has as many endpoints as it may. Delete one first.',
   WebhookTooManySecrets: 'Too many earlier secrets still sign. Rotate again once one has expired.',
+  WebhookReplayQuotaExceeded: "The organization has used today's replays. Retry-After counts to midnight UTC.",
+  WebhookPaused: 'The endpoint is paused. Set its status to active, and try again.',
   TooManyRequests: 'Wait for the seconds in Retry-After, and try again.',
   InternalError: "A fault in Godwit. Its log has the cause, under the answer's request id.",
   ServiceUnavailable:

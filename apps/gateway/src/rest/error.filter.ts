@@ -16,10 +16,10 @@ export class ErrorFilter implements ExceptionFilter {
 }
 
 export function sendError(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
-  const { status, type, code, name, message, param, details } =
+  const { status, type, code, name, message, param, details, retryAfterSeconds } =
     frameworkRefusal(error, request) ?? ApiError.from(error);
   if (status === 500) log.error({ request_id: request.id, stack: (error as Error).stack }, describeError(error));
-  if (status === 503 || status === 429) reply.header('retry-after', '1');
+  if (status === 503 || status === 429) reply.header('retry-after', retryAfterSeconds);
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   const answer = { error: { type, code, name, message, doc_url: DOC_URL, request_id: request.id, param, details } };
   reply.header('x-request-id', request.id).status(status);

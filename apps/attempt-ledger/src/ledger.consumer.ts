@@ -1,6 +1,6 @@
 import { topics, type FactOf, type Topic } from '@godwit/contracts';
 import { Consumes, type Batch, type PartitionOwner, type Position } from '@godwit/kafka';
-import { StoredOffsets } from '@godwit/postgres';
+import { BY_INDEX, StoredOffsets } from '@godwit/postgres';
 import { SETTINGS, type Settings } from '@godwit/runtime';
 import { Controller, Inject, Injectable } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
@@ -8,7 +8,6 @@ import type { EntityManager } from 'typeorm';
 import { noteDeletions, type Deletions } from './deletions.ts';
 import { isResult, timeOf } from './delivery-state.ts';
 import { LedgerStore } from './ledger.store.ts';
-import { BY_INDEX } from './log-reader.ts';
 import { TimePartitions } from './time-partitions.ts';
 import { trackDeliveries } from './track-deliveries.ts';
 import { addTallies } from './tallies.ts';

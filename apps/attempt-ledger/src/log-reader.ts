@@ -1,15 +1,9 @@
-import { epochMs, select } from '@godwit/postgres';
+import { epochMs, readByIndex, select } from '@godwit/postgres';
 import { SETTINGS, type Settings } from '@godwit/runtime';
 import { Inject, Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { Turns } from './turns.ts';
 
-/** Every statement on the log has an index made for it, but a new partition has no statistics to show that. */
-export const BY_INDEX = ['enable_seqscan', 'enable_bitmapscan', 'enable_hashjoin', 'enable_mergejoin', 'jit']
-  .map((setting) => `SET LOCAL ${setting} = off`)
-  .join('; ');
-
-const STATEMENT_TIMEOUT_MS = 3000;
 /** Of the pool's six connections. */
 const READS_PER_ORGANIZATION = 2;
 const WAITING_READS_PER_ORGANIZATION = 100;
@@ -26,15 +20,7 @@ export class LogReader {
 
   /** All statements of `read` see the log at one moment. */
   read<T>(organizationId: string, read: (db: EntityManager) => Promise<T>): Promise<T> {
-    return this.turns.take(organizationId, () =>
-      this.dataSource.transaction('REPEATABLE READ', async (transaction) => {
-        await transaction.query(
-          `${BY_INDEX}; SET LOCAL enable_sort = off; SET LOCAL max_parallel_workers_per_gather = 0;
-           SET LOCAL statement_timeout = ${STATEMENT_TIMEOUT_MS}`,
-        );
-        return read(transaction);
-      }),
-    );
+    return this.turns.take(organizationId, () => readByIndex(this.dataSource, read));
   }
 
   select<Row>(organizationId: string, sql: string, parameters: unknown[]): Promise<Row[]> {

@@ -15,7 +15,7 @@ export class StatsQueries {
   ) {}
 
   tallies({ of, since, stepMs }: RequestOf<typeof questions.readTallies>): Promise<Tally[]> {
-    const span = of && stepMs % 3_600_000 === 0 ? 'hour' : 'minute';
+    const span = stepMs % 3_600_000 === 0 ? 'hour' : 'minute';
     return this.reader.select(
       of?.organizationId ?? OPERATOR,
       `SELECT ${epochMs(`date_bin($3 * interval '1 ms', start, $2)`)} AS start,
@@ -60,7 +60,7 @@ export class StatsQueries {
         SELECT endpoint_id AS id, sum(failed) AS failed FROM (
           SELECT * FROM ledger.tallies WHERE span = 'hour' AND failed > 0 AND start >= $1 ORDER BY start) failing
         GROUP BY 1) summed
-      WHERE id NOT IN (SELECT id FROM ledger.deleted_endpoints WHERE at >= $1) ORDER BY failed DESC, id LIMIT $3`;
+      WHERE id <> '' AND id NOT IN (SELECT id FROM ledger.deleted_endpoints WHERE at >= $1) ORDER BY failed DESC, id LIMIT $3`;
     return this.reader.select(OPERATOR, summaries(worst), [new Date(since), this.cutoff(), limit]);
   }
 

@@ -45,15 +45,15 @@ export function addTallies(transaction: EntityManager, facts: (EventAccepted | R
   });
 }
 
-/** Moves the new counts into each endpoint's minutes and hours, and the install's minutes. */
+/** Moves the new counts into the minutes and hours of each endpoint, and of the whole install. */
 export async function rollUp(transaction: EntityManager): Promise<void> {
   await transaction.query(`
     WITH moved AS (DELETE FROM ledger.new_tallies RETURNING *)
     INSERT INTO ledger.tallies AS tally (endpoint_id, span, start, max_duration_ms, ${SUMS.join()})
     SELECT target.endpoint_id, span, date_trunc(span, start, 'UTC'), max(max_duration_ms), ${SUMS.map((name) => `sum(${name})`).join()}
     FROM moved, LATERAL (
-      SELECT '', 'minute' UNION SELECT endpoint_id, unnest(ARRAY['minute', 'hour']) WHERE endpoint_id <> ''
-    ) target (endpoint_id, span)
+      SELECT '' UNION ALL SELECT endpoint_id WHERE endpoint_id <> ''
+    ) target (endpoint_id), unnest(ARRAY['minute', 'hour']) span
     GROUP BY 1, 2, 3
     ON CONFLICT (endpoint_id, span, start) DO UPDATE
     SET max_duration_ms = greatest(tally.max_duration_ms, excluded.max_duration_ms),

@@ -24,6 +24,9 @@ import { EndpointsService } from './endpoints/endpoints.service.ts';
 import { IdempotencyStore } from './idempotency/idempotency.store.ts';
 import { Idempotency } from './idempotency/idempotency.ts';
 import { CreateAccess1798889700000 } from './migrations/create-access.ts';
+import { EventLogController } from './events/event-log.controller.ts';
+import { EventLogService } from './events/event-log.service.ts';
+import { CreateErasures1798890300000 } from './migrations/create-erasures.ts';
 import { CreateConfiguration1798848000000 } from './migrations/create-configuration.ts';
 import { ReferenceController } from './openapi/reference.controller.ts';
 import { OrganizationEntity } from './organizations/organization.entity.ts';
@@ -38,6 +41,10 @@ import { ReplaysService } from './replays/replays.service.ts';
 import { Resender } from './replays/resender.ts';
 import { ErrorFilter } from './rest/error.filter.ts';
 import { ProbesController } from './rest/probes.controller.ts';
+import { StatsController } from './stats/stats.controller.ts';
+import { StatsService } from './stats/stats.service.ts';
+import { StatusController } from './status/status.controller.ts';
+import { StatusService } from './status/status.service.ts';
 
 @Module({
   imports: [
@@ -45,18 +52,21 @@ import { ProbesController } from './rest/probes.controller.ts';
     DatabaseModule.for({
       name: 'gateway',
       entities: [EndpointEntity, EventTypeEntity, KeyEntity, OrganizationEntity],
-      migrations: [CreateConfiguration1798848000000, CreateAccess1798889700000],
+      migrations: [CreateConfiguration1798848000000, CreateErasures1798890300000, CreateAccess1798889700000],
     }),
   ],
   controllers: [
     AttemptsController,
     CatalogController,
     EndpointsController,
+    EventLogController,
     EventsController,
     KeysController,
     OrganizationsController,
     ProbesController,
     ReferenceController,
+    StatsController,
+    StatusController,
     ReplaysController,
   ],
   providers: [
@@ -71,6 +81,7 @@ import { ProbesController } from './rest/probes.controller.ts';
     EndpointOutbox,
     EndpointVault,
     EndpointsService,
+    EventLogService,
     Idempotency,
     IdempotencyStore,
     Keyring,
@@ -82,6 +93,8 @@ import { ProbesController } from './rest/probes.controller.ts';
     ReplaysService,
     Resender,
     SecretBox,
+    StatsService,
+    StatusService,
   ],
 })
 export class GatewayModule {}

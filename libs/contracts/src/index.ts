@@ -8,5 +8,6 @@ export * from './question.ts';
 export * from './questions.ts';
 export * from './record.ts';
 export * from './replay.questions.ts';
+export * from './scheduler.questions.ts';
 export * from './topics.ts';
 export * from './work.facts.ts';

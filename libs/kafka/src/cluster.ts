@@ -94,6 +94,12 @@ export class Cluster {
       .filter(({ offset }) => offset >= 0);
   }
 
+  /** A process that died stays a member until its session times out. */
+  async hasMembers(group: string): Promise<boolean> {
+    const { groups } = await this.ask((admin) => admin.describeGroups([this.groupId(group)]));
+    return groups.some(({ members }) => members.length > 0);
+  }
+
   async isReachable(): Promise<boolean> {
     return (await this.ranges(topics.events)).length === this.partitions;
   }

@@ -23,6 +23,8 @@ export interface ConsumerOptions {
   handle: (batch: Batch, signal: AbortSignal) => Promise<void> | void;
   /** The least time between fetches while not behind, so that work that is not urgent comes in bulk. */
   paceMs?: number;
+  /** Commits what is handled every second, only so that the group's lag can be seen. */
+  showsProgress?: boolean;
 }
 
 interface Tenure {
@@ -46,6 +48,7 @@ export class Membership {
   private preparing: Promise<void> = Promise.resolve();
   private handling: Promise<void> = Promise.resolve();
   private draining = false;
+  private shownProgress = '';
 
   constructor(
     private readonly cluster: Cluster,
@@ -139,9 +142,23 @@ export class Membership {
   private keepAlive(): void {
     // kafkajs meets the same error in its own next heartbeat, and acts on it there.
     this.heartbeat?.().catch(() => undefined);
+    if (this.options.showsProgress && this.inTouch) this.showProgress();
     if (Date.now() - this.contactAt > REBALANCE_TIMEOUT_MS + SESSION_TIMEOUT_MS) {
       this.ended.resolve(new Error('The group coordinator does not answer.'));
     }
+  }
+
+  private showProgress(): void {
+    const commits = [...this.tenures].flatMap(([partition, { next }]) =>
+      this.options.topics.flatMap((topic) => {
+        const offset = next?.get(this.cluster.nameOf(topic));
+        return offset === undefined ? [] : { topic, partition, offset, metadata: '' };
+      }),
+    );
+    const progress = commits.map(({ partition, offset }) => `${partition}:${offset}`).join();
+    if (progress === this.shownProgress) return;
+    this.shownProgress = progress;
+    this.commit(commits).catch(() => (this.shownProgress = ''));
   }
 
   private joined(memberId: string, partitions: number[]): void {

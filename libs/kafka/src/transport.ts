@@ -22,7 +22,7 @@ export interface ConsumingOptions {
   /** Each needs a `@Consumes` method. */
   topics: Topic[];
   paceMs?: number;
-  /** The provider that holds the state of the partitions. It gets the consumer through `attach`, if it has that. */
+  /** The provider that holds the state of the partitions. One with `attach` gets the consumer, and commits by itself. */
   owner: Type<PartitionOwner & { attach?(consumer: Consumer): void }>;
 }
 
@@ -41,7 +41,7 @@ export function consuming(options: ConsumingOptions): AsyncMicroserviceOptions {
     inject: [Cluster, Readiness, options.owner],
     useFactory: (cluster: Cluster, readiness: Readiness, owner: InstanceType<ConsumingOptions['owner']>) => ({
       strategy: new BatchTransport((handle) => {
-        const consumer = new Consumer(cluster, { ...options, owner, handle });
+        const consumer = new Consumer(cluster, { ...options, owner, handle, showsProgress: !owner.attach });
         readiness.watch(options.group, () => consumer.working);
         owner.attach?.(consumer);
         return consumer;

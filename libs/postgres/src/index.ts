@@ -1,3 +1,4 @@
+export * from './by-index.ts';
 export * from './columns.ts';
 export * from './database.ts';
 export * from './sql.ts';

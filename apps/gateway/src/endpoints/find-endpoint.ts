@@ -11,3 +11,7 @@ export async function findEndpoint(db: EntityManager, organizationId: string, id
   if (!found) throw new ApiError('NotFound', `The organization ${organizationId} has no endpoint with this id.`, 'id');
   return found;
 }
+
+export async function endpointIdsOf(db: EntityManager, organizationId: string): Promise<string[]> {
+  return (await db.find(EndpointEntity, { select: { id: true }, where: { organizationId } })).map(({ id }) => id);
+}

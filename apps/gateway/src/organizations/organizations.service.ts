@@ -1,5 +1,6 @@
 import { select } from '@godwit/postgres';
-import { Injectable } from '@nestjs/common';
+import { SETTINGS, type Settings } from '@godwit/runtime';
+import { Inject, Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { Keyring } from '../access/keyring.ts';
 import { byAge } from '../api/entity-listing.ts';
@@ -9,6 +10,7 @@ import { writeTime } from '../api/time.ts';
 import { EndpointEntity } from '../endpoints/endpoint.entity.ts';
 import { EndpointOutbox } from '../endpoints/endpoint.outbox.ts';
 import { IdempotencyStore } from '../idempotency/idempotency.store.ts';
+import { eraseEvents } from '../events/erasures.ts';
 import { findOrganization } from './find-organization.ts';
 import { OrganizationEntity } from './organization.entity.ts';
 import type { listOrganizations, Organization, putOrganization } from './organization.operations.ts';
@@ -16,6 +18,7 @@ import type { listOrganizations, Organization, putOrganization } from './organiz
 @Injectable()
 export class OrganizationsService {
   constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
     private readonly dataSource: DataSource,
     private readonly outbox: EndpointOutbox,
     private readonly keyring: Keyring,
@@ -57,7 +60,8 @@ export class OrganizationsService {
       // Its keys and portal links go with it.
       await transaction.delete(OrganizationEntity, { id });
       await this.idempotency.eraseAnswers(transaction, id);
-      await announce({ kind: 'organization_deleted', organizationId: id, at: Date.now() });
+      const at = await eraseEvents(transaction, id, this.settings.retentionMs);
+      await announce({ kind: 'organization_deleted', organizationId: id, at });
     });
     await this.keyring.recheck();
   }

@@ -5,4 +5,5 @@ export const watchedServices: Record<string, Topic[]> = {
   dispatcher: [topics.events, topics.deliveries],
   scheduler: [topics.attempts, topics.replays],
   'attempt-ledger': [topics.events, topics.attempts],
+  replay: [topics.attempts],
 };

@@ -4,6 +4,8 @@ export interface Scenario {
   endpointsEach: number;
   publishers: number;
   eventsPerRequest: number;
+  /** Each publisher has a gRPC stream, and a request is that many messages. */
+  streams?: true;
   /** How long each receiver takes to answer. */
   answerAfterMs: number;
   /** How many receivers stop answering once the warm-up is over. */
@@ -27,13 +29,14 @@ const single: Scenario = {
 export const scenarios: Scenario[] = [
   single,
   { ...single, name: 'batch', publishers: 4, eventsPerRequest: 100 },
+  { ...single, name: 'grpc-stream', publishers: 4, eventsPerRequest: 100, streams: true },
   { ...single, name: 'fan-out', endpointsEach: 10 },
   { ...single, name: 'realistic', organizations: 500, answerAfterMs: 200 },
   { ...single, name: 'latency', eventsPerSecond: 300, windowSeconds: 10 },
   { ...single, name: 'isolation', eventsPerSecond: 300, hangingEndpoints: 4, windowSeconds: 40 },
 ];
 
-/** A sender with no batch call runs *single* in place of *batch*. */
+/** A sender with no batch call runs *single* in place of *batch* and *grpc-stream*. */
 export function scenarioFor(sender: { takesBatches: boolean }, scenario: Scenario): Scenario {
   return scenario.eventsPerRequest > 1 && !sender.takesBatches ? single : scenario;
 }

@@ -1,8 +1,9 @@
-import { listenError, nestOptions, rootModule, type StartService } from '@godwit/runtime';
+import { listenError, nestOptions, publicUrlOf, rootModule, type StartService } from '@godwit/runtime';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { Access } from './access/access.ts';
 import { GatewayModule } from './gateway.module.ts';
+import { startGrpc } from './grpc/grpc-transport.ts';
 import { admitRequests } from './rest/admit-requests.ts';
 import { newHttpAdapter } from './rest/http-adapter.ts';
 
@@ -13,9 +14,16 @@ export const start: StartService = async (context) => {
     bodyParser: false,
   });
   admitRequests(app.getHttpAdapter().getInstance(), app.get(Access));
-  await app.listen(port, host).catch(async (error: unknown) => {
+  app
+    .getHttpAdapter()
+    .getInstance()
+    .decorate('docsUrl', `${publicUrlOf(context.settings)}/docs`);
+  try {
+    await app.listen(port, host);
+    await startGrpc(app, context);
+  } catch (error) {
     await app.close();
     throw listenError(error, host, port);
-  });
+  }
   return app;
 };

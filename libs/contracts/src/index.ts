@@ -4,6 +4,7 @@ export * from './health.facts.ts';
 export * from './ids.ts';
 export * from './ledger.questions.ts';
 export * from './outcome.facts.ts';
+export * from './proto-file.ts';
 export * from './question.ts';
 export * from './questions.ts';
 export * from './record.ts';

@@ -5,3 +5,4 @@ export { startReceiver, type ReceivedRequest, type Receiver, type Script } from 
 export * from './api-client.ts';
 export * from './godwit-process.ts';
 export * from './test-godwit.ts';
+export * from './grpc-client.ts';

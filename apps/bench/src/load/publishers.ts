@@ -1,7 +1,7 @@
-import { connect, type Socket } from 'node:net';
+import { connect } from 'node:net';
 import { LOOPBACK } from '../loopback.ts';
 import type { Scenario } from '../scenarios.ts';
-import type { RunningSender } from '../senders/sender.ts';
+import type { Connection, RunningSender } from '../senders/sender.ts';
 import { cameTrue } from '../waiting.ts';
 import { firstLine, HttpReader } from './http-reader.ts';
 import { dataOf } from './payloads.ts';
@@ -11,7 +11,7 @@ const DRAIN_WITHIN_MS = 60_000;
 
 /** One spell of load. Each publisher is a connection of its own. */
 export class Publishers implements Disposable {
-  private readonly sockets: Socket[];
+  private readonly connections: Connection[];
   private unanswered = 0;
   private flatOut = false;
   private pacer?: NodeJS.Timeout;
@@ -22,13 +22,13 @@ export class Publishers implements Disposable {
     private readonly tally: Tally,
     private readonly fail: (error: unknown) => void,
   ) {
-    this.sockets = Array.from({ length: scenario.publishers }, () => this.connect());
+    this.connections = Array.from({ length: scenario.publishers }, () => this.connect());
   }
 
   /** Each publisher sends again as soon as it is answered, unless too much is owed. */
   startFlatOut(): void {
     this.flatOut = true;
-    for (const socket of this.sockets) this.publishWhenAllowed(socket);
+    for (const connection of this.connections) this.publishWhenAllowed(connection);
   }
 
   /** Publishes by the clock and waits for no answer, so a sender that stalls cannot thin out its own slow samples. */
@@ -37,8 +37,8 @@ export class Publishers implements Disposable {
     let sent = 0;
     this.pacer = setInterval(() => {
       while (sent < ((performance.now() - startMs) * eventsPerSecond) / 1000) {
-        const socket = this.sockets[sent++ % this.sockets.length];
-        if (socket) this.publish(socket, performance.now());
+        const connection = this.connections[sent++ % this.connections.length];
+        if (connection) this.publish(connection, performance.now());
       }
     }, 1);
   }
@@ -55,7 +55,7 @@ export class Publishers implements Disposable {
 
   [Symbol.dispose](): void {
     this.stop();
-    for (const socket of this.sockets) socket.destroy();
+    for (const connection of this.connections) connection.close();
   }
 
   private stop(): void {
@@ -63,7 +63,17 @@ export class Publishers implements Disposable {
     clearInterval(this.pacer);
   }
 
-  private connect(): Socket {
+  private connect(): Connection {
+    const onAnswer = () => {
+      this.unanswered--;
+      this.publishWhenAllowed(connection);
+    };
+    const stream = this.scenario.streams && this.sender.openStream?.(onAnswer, this.fail);
+    const connection = stream ?? this.connectHttp(onAnswer);
+    return connection;
+  }
+
+  private connectHttp(onAnswer: () => void): Connection {
     const socket = connect({ host: LOOPBACK, port: this.sender.port, noDelay: true });
     socket.on('error', (error) => this.fail(new Error(`A publisher lost its connection: ${error.message}.`)));
     socket.on('end', () => this.fail(new Error("The sender closed a publisher's connection.")));
@@ -71,29 +81,31 @@ export class Publishers implements Disposable {
       if (!head.startsWith('HTTP/1.1 202')) {
         throw new Error(`A publish call was answered with ${firstLine(head)}: ${body.toString()}`);
       }
-      this.unanswered--;
-      this.publishWhenAllowed(socket);
+      onAnswer();
     }).follow(socket, this.fail);
-    return socket;
+    return {
+      send: (events) => socket.write(this.sender.publishRequest(events), 'latin1'),
+      close: () => socket.destroy(),
+    };
   }
 
-  private publishWhenAllowed(socket: Socket): void {
+  private publishWhenAllowed(connection: Connection): void {
     if (!this.flatOut) return;
     const room = this.tally.holdBack();
-    if (!room) this.publish(socket);
+    if (!room) this.publish(connection);
     // All that waited go on together: to check again would let them through one at a time, which no real load does.
     void room?.then(() => {
-      if (this.flatOut) this.publish(socket);
+      if (this.flatOut) this.publish(connection);
     });
   }
 
-  private publish(socket: Socket, nowMs?: number): void {
+  private publish(connection: Connection, nowMs?: number): void {
     const events = [];
     while (events.length < this.scenario.eventsPerRequest) {
       const { eventNumber, organization } = this.tally.publish(nowMs);
       events.push({ organization, data: dataOf(eventNumber) });
     }
     this.unanswered++;
-    socket.write(this.sender.publishRequest(events), 'latin1');
+    connection.send(events);
   }
 }

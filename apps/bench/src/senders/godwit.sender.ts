@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { freePort } from '@godwit/servers';
+import { openGrpcStream } from './grpc-stream.ts';
 import { RestApi } from './rest-api.ts';
 import { SenderProcess } from './sender-process.ts';
 import type { Sender } from './sender.ts';
@@ -20,13 +21,14 @@ export const godwit: Sender = {
     starting.defer(() => rm(home, { recursive: true, force: true, maxRetries: 5 }));
 
     const port = await freePort();
+    const grpcPort = await freePort();
     const adminKey = `gw_${randomBytes(16).toString('hex')}`;
     const up = starting.use(
       new SenderProcess(CLI, ['up'], {
         ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('GODWIT_'))),
         GODWIT_HOME: home,
         GODWIT_PORT: String(port),
-        GODWIT_GRPC_PORT: String(await freePort()),
+        GODWIT_GRPC_PORT: String(grpcPort),
         GODWIT_ADMIN_KEY: adminKey,
         GODWIT_ALLOW_NETWORKS: '127.0.0.0/8',
       }),
@@ -40,6 +42,7 @@ export const godwit: Sender = {
       process: up,
       addEndpoint,
       publishRequest,
+      openStream: (onAnswer, fail) => openGrpcStream(grpcPort, adminKey, onAnswer, fail),
       loggedEventIds,
       [Symbol.asyncDispose]: () => started.disposeAsync(),
     };

@@ -84,6 +84,6 @@ export class RestApi {
   }
 }
 
-function organizationId(organization: number): string {
+export function organizationId(organization: number): string {
   return `organization-${organization}`;
 }

@@ -13,7 +13,20 @@ export interface RunningSender extends AsyncDisposable {
   /** Makes the organization too, if need be. */
   addEndpoint(organization: number, url: string): Promise<{ id: string; secret: string }>;
   /** The whole HTTP request that publishes these events. */
-  publishRequest(events: { organization: number; data: string }[]): string;
+  publishRequest(events: BenchEvent[]): string;
+  /** Absent when the sender takes no batches. */
+  openStream?: (onAnswer: () => void, fail: (error: unknown) => void) => Connection;
   /** The ids of the events that the log shows as delivered to an endpoint. Absent when the sender keeps no log. */
   loggedEventIds?: (endpointId: string) => Promise<Set<string>>;
+}
+
+export interface BenchEvent {
+  organization: number;
+  data: string;
+}
+
+/** One publisher's way to the sender. */
+export interface Connection {
+  send(events: BenchEvent[]): void;
+  close(): void;
 }

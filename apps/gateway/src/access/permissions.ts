@@ -35,6 +35,14 @@ export function permit(caller: Caller, named: string | undefined, { access, meth
   return { caller, organizationId: access === 'organization' ? organizationOf(caller, named) : undefined };
 }
 
+/** In a sentence, for the reference. */
+export function whoMay({ access, method }: Guarded): string {
+  if (access === 'public') return 'Needs no key.';
+  const keys = admitted[access].map((kind) => described[kind].toLowerCase());
+  const readOnly = method !== 'GET' && admitted[access].includes('portal') ? ' that is not read-only' : '';
+  return `Needs ${new Intl.ListFormat('en', { type: 'disjunction' }).format(keys)}${readOnly}.`;
+}
+
 function organizationOf({ organizationId: own }: Caller, named: string | undefined): string {
   if (own === null) return validate(actingFor, { 'X-Organization-Id': named })['X-Organization-Id'];
   if (named && named !== own)

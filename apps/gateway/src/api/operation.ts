@@ -27,6 +27,13 @@ export interface Operation {
   answer?: z.ZodType;
 }
 
+export function bodyLimitOf(operation: Operation | undefined): number {
+  return operation?.rawBodyLimit ?? 64 * 1024;
+}
+
+/** JSON text, or fields that were sent apart, in which `data` alone is still JSON text. */
+export type EventsBody = Buffer | Record<string, unknown>;
+
 type Parsed<O, Part extends string> = O extends Record<Part, z.ZodType<infer T>> ? T : undefined;
 
 /** The checked input of an operation. */
@@ -36,7 +43,7 @@ export interface CallOf<O extends Operation> {
   organizationId: O['access'] extends 'organization' ? string : undefined;
   params: Parsed<O, 'params'>;
   query: Parsed<O, 'query'>;
-  body: O extends { rawBodyLimit: number } ? Buffer : Parsed<O, 'body'>;
+  body: O extends { publishes: true } ? EventsBody : O extends { rawBodyLimit: number } ? Buffer : Parsed<O, 'body'>;
 }
 
 export type AnswerTo<O extends Operation> = O extends Record<'answer', z.ZodType<infer T>> ? Promise<T> : Promise<void>;

@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
+import { whoMay } from '../access/permissions.ts';
 import { errors } from '../api/api-error.ts';
 import { organizationId } from '../api/fields.ts';
 import type { Operation } from '../api/operation.ts';
@@ -94,6 +95,7 @@ function describe(operation: Operation): object {
   return {
     operationId: name,
     summary,
+    description: whoMay(operation),
     tags: [tagOf(operation)],
     security: access === 'public' ? [] : [{ key: [] }],
     parameters: parametersOf(operation),

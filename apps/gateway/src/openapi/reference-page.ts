@@ -1,3 +1,4 @@
+import { whoMay } from '../access/permissions.ts';
 import { errors } from '../api/api-error.ts';
 import type { Operation } from '../api/operation.ts';
 import { errorAnswer, inReadingOrder, INTRODUCTION, parametersOf, tagOf, templateOf } from './document.ts';
@@ -57,6 +58,7 @@ function operationSection(operation: Operation): string {
   const answerTitle = `Answer ${status}${otherStatus ? ` or ${otherStatus}` : ''}`;
   return [
     `<section id="${name}"><h3>${escape(summary)}</h3><code><b>${method}</b> ${templateOf(operation)}</code>`,
+    `<p>${whoMay(operation)}</p>`,
     ...[...parameters].map(([place, fields]) => table(`In the ${place}`, fields)),
     body ? table('In the body', fieldsOf(jsonSchemaOf(body, 'input'))) : '',
     answer ? table(answerTitle, fieldsOf(jsonSchemaOf(answer, 'output'))) : `<h4>${answerTitle}</h4>`,

@@ -12,10 +12,11 @@ export class OrganizationsController {
   @Route(putOrganization)
   async put(
     @Call() { params, body }: CallOf<typeof putOrganization>,
-    @Res({ passthrough: true }) reply: FastifyReply,
+    // A gRPC call has none.
+    @Res({ passthrough: true }) reply?: FastifyReply,
   ): AnswerTo<typeof putOrganization> {
     const { organization, created } = await this.organizations.put(params.id, body);
-    if (created) reply.status(201);
+    if (created) reply?.status(201);
     return organization;
   }
 

@@ -1,4 +1,7 @@
+import { isUtf8 } from 'node:buffer';
+import { describeError } from '@godwit/runtime';
 import { ApiError } from '../api/api-error.ts';
+import type { EventsBody } from '../api/operation.ts';
 import { parseJson, validate } from '../api/validate.ts';
 import {
   MAX_BATCH_EVENTS,
@@ -20,12 +23,15 @@ export interface NewEvent {
   place: string;
 }
 
-export function readEvent(json: Buffer): NewEvent {
+export function readEvent(json: EventsBody): NewEvent {
+  if (!Buffer.isBuffer(json)) return withDataApart(validate(publishEvent.body, json), '');
   const [span] = spansOf(json, 1, 1);
   return newEvent(validate(publishEvent.body, parseJson(json)), span, '');
 }
 
-export function readEventBatch(json: Buffer): NewEvent[] {
+export function readEventBatch(json: EventsBody): NewEvent[] {
+  if (!Buffer.isBuffer(json))
+    return validate(publishEventBatch.body, json).events.map((each, index) => withDataApart(each, `events[${index}].`));
   const spans = spansOf(json, 3, MAX_BATCH_EVENTS);
   if (spans.length > MAX_BATCH_EVENTS) throw ApiError.invalid('events', `must have 1 to ${MAX_BATCH_EVENTS} entries`);
   const { events } = validate(publishEventBatch.body, parseJson(json));
@@ -33,10 +39,24 @@ export function readEventBatch(json: Buffer): NewEvent[] {
   return events.map((fields, index) => newEvent(fields, spans[index], `events[${index}].`));
 }
 
+function withDataApart(fields: EventFields, place: string): NewEvent {
+  const data = fields.data as Buffer;
+  const event = newEvent(fields, { data, bytes: data.length }, place);
+  spansOf(data, 0, 0, place);
+  // Not parseJson, which skips a byte order mark: these bytes go into the middle of a body.
+  try {
+    JSON.parse(data.toString());
+  } catch (error) {
+    throw ApiError.invalid(`${place}data`, `must be one JSON value: ${describeError(error)}`);
+  }
+  if (!isUtf8(data)) throw ApiError.invalid(`${place}data`, 'must be UTF-8');
+  return event;
+}
+
 /** Comes before parsing, which is slow on what this refuses. */
-function spansOf(json: Buffer, depth: number, most: number): EventSpan[] {
+function spansOf(json: Buffer, depth: number, most: number, place = ''): EventSpan[] {
   const spans = findEventSpans(json, depth, most);
-  if (!spans) throw ApiError.invalid('data', `must be nested at most ${MAX_DATA_DEPTH} deep`);
+  if (!spans) throw ApiError.invalid(`${place}data`, `must be nested at most ${MAX_DATA_DEPTH} deep`);
   return spans;
 }
 

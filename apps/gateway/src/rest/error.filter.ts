@@ -5,7 +5,12 @@ import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { ApiError } from '../api/api-error.ts';
 
-const DOC_URL = 'docs/api.md#errors';
+declare module 'fastify' {
+  interface FastifyInstance {
+    /** The reference page, which has an anchor for each error. */
+    docsUrl: string;
+  }
+}
 
 @Catch()
 export class ErrorFilter implements ExceptionFilter {
@@ -21,7 +26,8 @@ export function sendError(error: unknown, request: FastifyRequest, reply: Fastif
   if (status === 500) log.error({ request_id: request.id, stack: (error as Error).stack }, describeError(error));
   if (status === 503 || status === 429) reply.header('retry-after', retryAfterSeconds);
   if (status === 401) reply.header('www-authenticate', 'Bearer');
-  const answer = { error: { type, code, name, message, doc_url: DOC_URL, request_id: request.id, param, details } };
+  const docUrl = `${request.server.docsUrl}#${name}`;
+  const answer = { error: { type, code, name, message, doc_url: docUrl, request_id: request.id, param, details } };
   reply.header('x-request-id', request.id).status(status);
   if (request.raw.complete) void reply.send(answer);
   else sendDuringUpload(JSON.stringify(answer), request, reply);

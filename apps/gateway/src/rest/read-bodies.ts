@@ -1,9 +1,9 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { Allowance } from '../api/allowance.ts';
 import { ApiError } from '../api/api-error.ts';
+import { bodyLimitOf } from '../api/operation.ts';
 
 const MIB = 1024 * 1024;
-const BODY_LIMIT = 64 * 1024;
 /** Each `STEP_BYTES` of a body have this long to arrive. */
 const STEP_TIMEOUT_MS = 10_000;
 const STEP_BYTES = 64 * 1024;
@@ -18,7 +18,7 @@ export function readBodies(fastify: FastifyInstance): void {
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (request, _payload, done) => {
     const { operation } = request.routeOptions.config;
-    const limit = operation?.rawBodyLimit ?? BODY_LIMIT;
+    const limit = bodyLimitOf(operation);
     if (operation?.publishes) readBody(request, limit, events, operation.name, done);
     else readBody(request, limit, others, request.grant?.caller.organizationId ?? '', done);
   });

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startServers } from '@godwit/servers';
-import { eventually, startReceiver, TestGodwit } from '@godwit/testing';
+import { ApiClient, eventually, startReceiver, TestGodwit } from '@godwit/testing';
 
 let folder, servers, godwit, receiver, org;
 
@@ -66,9 +66,21 @@ it('D12: while PostgreSQL is away first attempts go on; then retries and the log
   receiver.answer('/', (_request, _response, nth) => (nth === 1 ? 500 : 204));
   const endpoint = await org.addEndpoint(receiver.url());
 
+  const [publisher, customer] = await Promise.all(
+    ['/v1/publisher-keys', `/v1/organizations/${org.id}/keys`].map(async (path) => {
+      const client = new ApiClient(godwit.url, { authorization: `Bearer ${(await org.must('POST', path)).key}` });
+      await client.must('GET', '/v1/me');
+      return client;
+    }),
+  );
+
   await servers.postgres.kill();
-  const id = await org.publish();
+  // An organization's key stops being trusted, at which point even a call that it may not make is a 503.
+  await eventually(async () => expectUnavailable(await customer.call('GET', '/v1/organizations')));
+  const { id } = await publisher.must('POST', '/v1/events', org.event());
   await eventually(() => expect(ids()).toEqual([id]));
+  const keyed = await org.call('DELETE', `/v1/webhooks/${endpoint.id}`, undefined, { 'idempotency-key': 'k' });
+  expect(keyed.body.error.code).toBe('E01033');
   expectUnavailable(await org.call('POST', '/v1/events', org.event({ id: 'chosen' })));
   expectUnavailable(await org.call('GET', '/v1/webhooks'));
   await ready(false);

@@ -20,6 +20,9 @@ const fields = z.strictObject({
   description: text(256).nullish(),
   rate_limit: z.int().min(1).max(100_000).nullish(),
   headers: customHeaders.nullish(),
+  // Bird's SDKs can send these, and an endpoint shows the first. Only the values that change nothing exist here.
+  filter: z.null('must be null: Godwit has no filters').optional(),
+  destination: z.strictObject({ type: z.literal('webhook', 'must be webhook: Godwit has no connectors') }).optional(),
 });
 
 const endpoint = z.object({

@@ -13,7 +13,9 @@ const depConstraints = [
   { sourceTag: 'type:service', onlyDependOnLibsWithTags: libraries },
   { sourceTag: 'type:cli', onlyDependOnLibsWithTags: [...libraries, 'type:service'] },
   { sourceTag: 'type:testing', onlyDependOnLibsWithTags: libraries },
-  { sourceTag: 'type:harness', onlyDependOnLibsWithTags: [...libraries, 'type:testing'] },
+  { sourceTag: 'type:kit', onlyDependOnLibsWithTags: [] },
+  { sourceTag: 'type:example', onlyDependOnLibsWithTags: ['type:kit'] },
+  { sourceTag: 'type:harness', onlyDependOnLibsWithTags: [...libraries, 'type:kit', 'type:testing'] },
   { sourceTag: 'type:workspace', onlyDependOnLibsWithTags: [] },
 ];
 

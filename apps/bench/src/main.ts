@@ -2,6 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { measure } from './measure.ts';
 import { parseOptions, type Options } from './options.ts';
+import { compareReceivers } from './receivers/compare.ts';
 import { json, table, type Result } from './report.ts';
 import { scenarioFor } from './scenarios.ts';
 
@@ -13,8 +14,8 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
 try {
   const options = parseOptions(process.argv);
   if (process.platform !== 'linux') throw new Error('The benchmark reads /proc, so it runs only on Linux.');
-  const results = await run(options);
-  console.log(options.json ? json(results) : table(results));
+  if (options.receivers) console.log(await compareReceivers(options, interruption.signal));
+  else console.log((options.json ? json : table)(await run(options)));
 } catch (error) {
   console.error(`The benchmark failed. ${error instanceof Error ? error.message : String(error)}`);
   process.exitCode = 1;

@@ -11,6 +11,7 @@ export interface Options {
   duration?: number;
   warmUp: number;
   profile?: string;
+  receivers?: true;
   json?: true;
 }
 
@@ -23,6 +24,7 @@ export function parseOptions(argv: string[]): Options {
     .option('--duration <seconds>', "the measured window, in place of each scenario's own", wholeNumber)
     .option('--warm-up <seconds>', 'full load before each measurement', wholeNumber, 3)
     .option('--profile <folder>', "write a CPU profile of the sender's Node process for each measurement")
+    .option('--receivers', 'measure the receiver kit beside a plain receiver, in place of the senders')
     .option('--json', 'print the figures of every round as JSON, in place of the table')
     .parse(argv)
     .opts<Options>();

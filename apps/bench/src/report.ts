@@ -52,12 +52,12 @@ function ratioToRelay(result: Result, results: Result[]): number | undefined {
   return limit && !compared.eventsPerSecond ? rate(result) / rate(limit) : undefined;
 }
 
-function format(value: number | undefined, decimals = 0): string {
+export function format(value: number | undefined, decimals = 0): string {
   return value?.toLocaleString('en', { minimumFractionDigits: decimals, maximumFractionDigits: decimals }) ?? '-';
 }
 
 /** The two columns of names go left, and the figures right. */
-function align(lines: string[][]): string {
+export function align(lines: string[][]): string {
   const width = (column: number): number => Math.max(...lines.map((cells) => cells[column]?.length ?? 0));
   const pad = (cell: string, column: number): string =>
     column < 2 ? cell.padEnd(width(column)) : cell.padStart(width(column));

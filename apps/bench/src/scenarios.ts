@@ -6,6 +6,8 @@ export interface Scenario {
   eventsPerRequest: number;
   /** Each publisher has a gRPC stream, and a request is that many messages. */
   streams?: true;
+  /** Each publisher is a producer to the Kafka inbox, and a request is that many records. */
+  inbox?: true;
   /** How long each receiver takes to answer. */
   answerAfterMs: number;
   /** How many receivers stop answering once the warm-up is over. */
@@ -30,13 +32,14 @@ export const scenarios: Scenario[] = [
   single,
   { ...single, name: 'batch', publishers: 4, eventsPerRequest: 100 },
   { ...single, name: 'grpc-stream', publishers: 4, eventsPerRequest: 100, streams: true },
+  { ...single, name: 'inbox', publishers: 4, eventsPerRequest: 100, inbox: true },
   { ...single, name: 'fan-out', endpointsEach: 10 },
   { ...single, name: 'realistic', organizations: 500, answerAfterMs: 200 },
   { ...single, name: 'latency', eventsPerSecond: 300, windowSeconds: 10 },
   { ...single, name: 'isolation', eventsPerSecond: 300, hangingEndpoints: 4, windowSeconds: 40 },
 ];
 
-/** A sender with no batch call runs *single* in place of *batch* and *grpc-stream*. */
+/** A sender with no batch call runs *single* in place of *batch*, *grpc-stream* and *inbox*. */
 export function scenarioFor(sender: { takesBatches: boolean }, scenario: Scenario): Scenario {
   return scenario.eventsPerRequest > 1 && !sender.takesBatches ? single : scenario;
 }

@@ -3,8 +3,8 @@ import { topics, type EndpointSaved } from '@godwit/contracts';
 import { Destination } from '@godwit/egress';
 import { Cluster, Consumer, throwAwayGroup, type Batch } from '@godwit/kafka';
 import { subscribes } from '@godwit/policy';
-import { Readiness, SecretBox } from '@godwit/runtime';
-import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { log, Readiness, SecretBox, StartupError } from '@godwit/runtime';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 
 /** An endpoint's configuration, prepared for sending. */
 export interface Endpoint extends EndpointSaved {
@@ -13,9 +13,12 @@ export interface Endpoint extends EndpointSaved {
 
 /** Every endpoint's current configuration, followed from the `endpoints` topic. */
 @Injectable()
-export class EndpointDirectory implements OnModuleDestroy {
+export class EndpointDirectory implements OnModuleInit, OnModuleDestroy {
   private readonly byId = new Map<string, Endpoint>();
   private readonly byOrganization = new Map<string, Endpoint[]>();
+  /** Endpoints whose latest record no key of ours opens. After a change of key, a later record mends that. */
+  private readonly locked = new Map<string, { partition: number; version: number }>();
+  private started = false;
   private readonly nextOffsets = new Map<number, number>();
   private readonly progress = new EventEmitter().setMaxListeners(0);
   private readonly consumer: Consumer;
@@ -35,7 +38,16 @@ export class EndpointDirectory implements OnModuleDestroy {
       },
       handle: (batch) => this.apply(batch as Batch<typeof topic>),
     }).start();
-    readiness.watch('endpoint directory', () => this.consumer.working);
+    readiness.watch('endpoint directory', () => this.consumer.working && this.locked.size === 0);
+  }
+
+  /** A wrong encryption key stops the start. */
+  async onModuleInit(): Promise<void> {
+    for (const [partition, { end }] of (await this.cluster.ranges(topics.endpoints)).entries()) {
+      while (this.nextOffset(partition) < end) await once(this.progress, 'read');
+    }
+    if (this.locked.size > 0) throw SecretBox.wrongKey();
+    this.started = true;
   }
 
   get(endpointId: string): Endpoint | undefined {
@@ -54,9 +66,10 @@ export class EndpointDirectory implements OnModuleDestroy {
     return !!pause && offset >= pause.from && offset < (pause.to ?? Infinity);
   }
 
-  /** Resolves once the directory holds every change before `offset`. */
+  /** Resolves once the directory holds every change before `offset`. Work that needs a locked one waits here. */
   async reach(partition: number, offset: number, signal: AbortSignal): Promise<void> {
-    while (this.nextOffset(partition) < offset) await once(this.progress, 'read', { signal });
+    const isLocked = () => [...this.locked.values()].some((each) => each.partition === partition);
+    while (this.nextOffset(partition) < offset || isLocked()) await once(this.progress, 'read', { signal });
   }
 
   /** Resolves once the directory holds every change made so far. */
@@ -76,14 +89,25 @@ export class EndpointDirectory implements OnModuleDestroy {
   private apply({ partition, records, nextOffset }: Batch<typeof topics.endpoints>): void {
     for (const { key, facts, tombstone } of records) {
       if (tombstone) this.remove(key);
-      for (const fact of facts) this.add({ ...fact, destination: new Destination(fact, this.secretBox) });
+      for (const fact of facts) this.open(fact, partition);
     }
     this.nextOffsets.set(partition, nextOffset);
     this.progress.emit('read');
   }
 
+  private open(fact: EndpointSaved, partition: number): void {
+    const { endpointId, version } = fact;
+    if (((this.locked.get(endpointId) ?? this.byId.get(endpointId))?.version ?? 0) > version) return;
+    try {
+      this.add({ ...fact, destination: new Destination(fact, this.secretBox) });
+    } catch (error) {
+      if (!(error instanceof StartupError)) throw error;
+      if (this.started && this.locked.size === 0) log.error(`Deliveries are held back. ${error.message}`);
+      this.locked.set(endpointId, { partition, version });
+    }
+  }
+
   private add(endpoint: Endpoint): void {
-    if ((this.byId.get(endpoint.endpointId)?.version ?? 0) > endpoint.version) return;
     this.remove(endpoint.endpointId);
     this.byId.set(endpoint.endpointId, endpoint);
     this.byOrganization.set(endpoint.organizationId, [
@@ -93,6 +117,7 @@ export class EndpointDirectory implements OnModuleDestroy {
   }
 
   private remove(endpointId: string): void {
+    this.locked.delete(endpointId);
     const endpoint = this.byId.get(endpointId);
     if (!endpoint) return;
     this.byId.delete(endpointId);

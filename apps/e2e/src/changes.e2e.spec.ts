@@ -130,8 +130,13 @@ describe('D11: an id that the caller chose', () => {
 
   it('is written again, with its first body, when a gateway died before it marked the claim', async () => {
     await org.publish({ id: 'a' });
-    await godwit.sql(`UPDATE gateway.event_claims SET published = false WHERE organization_id = '${org.id}'`);
-    await org.publish({ id: 'a' });
+    await godwit.sql(
+      `INSERT INTO gateway.open_rounds SELECT DISTINCT round FROM gateway.event_claims WHERE organization_id = '${org.id}'`,
+    );
+    await Promise.all(
+      [godwit, secondGateway, godwit].map(({ api }) => api.must('POST', '/v1/events', org.event({ id: 'a' }))),
+    );
+    await settle();
     await eventually(() => expect(idsAt('/')).toEqual(['a', 'a']));
     expect(receiver.requests[1].body).toEqual(receiver.requests[0].body);
   });

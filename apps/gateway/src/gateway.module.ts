@@ -23,6 +23,9 @@ import { EndpointsController } from './endpoints/endpoints.controller.ts';
 import { EndpointsService } from './endpoints/endpoints.service.ts';
 import { IdempotencyStore } from './idempotency/idempotency.store.ts';
 import { Idempotency } from './idempotency/idempotency.ts';
+import { InboxPositions } from './inbox/inbox-positions.ts';
+import { InboxConsumer } from './inbox/inbox.consumer.ts';
+import { KeyRotation } from './key-rotation.ts';
 import { CreateAccess1798889700000 } from './migrations/create-access.ts';
 import { EventLogController } from './events/event-log.controller.ts';
 import { EventLogService } from './events/event-log.service.ts';
@@ -61,6 +64,7 @@ import { StatusService } from './status/status.service.ts';
     EndpointsController,
     EventLogController,
     EventsController,
+    InboxConsumer,
     KeysController,
     OrganizationsController,
     ProbesController,
@@ -84,6 +88,8 @@ import { StatusService } from './status/status.service.ts';
     EventLogService,
     Idempotency,
     IdempotencyStore,
+    InboxPositions,
+    KeyRotation,
     Keyring,
     KeysService,
     OrganizationsService,

@@ -1,9 +1,11 @@
+import { consuming, inboxTopic } from '@godwit/kafka';
 import { listenError, nestOptions, publicUrlOf, rootModule, type StartService } from '@godwit/runtime';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { Access } from './access/access.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { startGrpc } from './grpc/grpc-transport.ts';
+import { INBOX_GROUP, InboxPositions } from './inbox/inbox-positions.ts';
 import { admitRequests } from './rest/admit-requests.ts';
 import { newHttpAdapter } from './rest/http-adapter.ts';
 
@@ -21,6 +23,8 @@ export const start: StartService = async (context) => {
   try {
     await app.listen(port, host);
     await startGrpc(app, context);
+    const inbox = consuming({ group: INBOX_GROUP, topics: [inboxTopic], owner: InboxPositions, optional: true });
+    await app.connectMicroservice(inbox).listen();
   } catch (error) {
     await app.close();
     throw listenError(error, host, port);

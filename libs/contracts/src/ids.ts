@@ -38,6 +38,11 @@ export function idPattern(prefix: IdPrefix): RegExp {
   return new RegExp(`^${prefix}_[${ALPHABET}]{26}$`);
 }
 
+/** The id of the event at a place in the inbox: 10 characters of time, then 3, 8 and 5 of the others. */
+export function positionId(timeMs: number, partition: number, offset: number, checksum: number): string {
+  return `whe_${base32(timeMs, 10)}${base32(partition, 3)}${base32(offset, 8)}${base32(checksum, 5)}`;
+}
+
 function base32(value: number, digits: number): string {
   let text = '';
   for (let rest = value; text.length < digits; rest = Math.floor(rest / 32)) text = ALPHABET.charAt(rest % 32) + text;

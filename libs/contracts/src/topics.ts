@@ -34,9 +34,14 @@ export interface Topic<F extends Fact = Fact> {
   /** Compaction spares records for the retention period, because a reader needs each of them. */
   compactedLate?: boolean;
   fact: z.ZodType<F>;
+  /** Others write it, with any number of partitions, and its records are not facts. */
+  foreign?: true;
 }
 
 export type FactOf<T extends Topic> = z.infer<T['fact']>;
+
+/** Where applications publish events. It is theirs: once it exists, its partitions and settings are left alone. */
+export const inboxTopic: Topic<never> = { name: 'inbox', compacted: false, fact: z.never(), foreign: true };
 
 export const topics = {
   events: {

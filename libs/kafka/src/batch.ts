@@ -18,6 +18,21 @@ export interface Batch<T extends Topic = Topic> {
   behind: boolean;
 }
 
+/** A record as its producer wrote it. */
+export interface RawRecord {
+  offset: number;
+  timestamp: number;
+  key: Buffer | null;
+  value: Buffer | null;
+  /** Set when this stands for a batch of records that could not be unpacked. */
+  fault?: string;
+}
+
+/** A batch of a foreign topic, which has no `records`. `raw` is empty when there were only aborted ones. */
+export interface ForeignBatch extends Batch {
+  raw: RawRecord[];
+}
+
 export interface Position {
   topic: Topic;
   partition: number;

@@ -2,6 +2,8 @@ import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { required, type Settings } from '@godwit/runtime';
 import kafkajs, { type ISocketFactory, type Kafka, type SASLOptions } from 'kafkajs';
+import './checksum.patch.ts';
+import './fetch.patch.ts';
 import './idle-timer.patch.ts';
 
 const KEEP_ALIVE_MS = 30_000;

@@ -32,6 +32,11 @@ export class Consumer {
     await this.membership.commit(commits);
   }
 
+  /** Gives up its partitions and joins again, so that the owner is asked anew where to start. */
+  async rejoin(): Promise<void> {
+    await this.membership?.leave();
+  }
+
   async stop(): Promise<void> {
     this.stopping.abort();
     await this.membership?.stopReading();

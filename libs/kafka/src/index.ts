@@ -1,9 +1,11 @@
+export { inboxTopic } from '@godwit/contracts';
 export * from './batch.ts';
 export * from './cluster.ts';
 export * from './consumer.ts';
 export * from './fact-writer.ts';
 export * from './kafka.module.ts';
 export * from './lag.ts';
+export * from './raw-writer.ts';
 export * from './read-range.ts';
-export { inboxTopic, rejectedTopic } from './topic-setup.ts';
+export { rejectedTopic } from './topic-setup.ts';
 export * from './transport.ts';

@@ -6,7 +6,7 @@ import type { Batch, PartitionOwner, Position } from './batch.ts';
 import { Client } from './client.ts';
 import type { Cluster, Commit } from './cluster.ts';
 import { Pace } from './pace.ts';
-import { RecordReader } from './record-reader.ts';
+import { rawRecords, RecordReader } from './record-reader.ts';
 import { MAX_BATCH_BYTES } from './topic-setup.ts';
 
 /** Kafka's default minimum. It is how long the partitions of a dead process stay unread. */
@@ -14,6 +14,8 @@ const SESSION_TIMEOUT_MS = 6000;
 const REBALANCE_TIMEOUT_MS = 30_000;
 const HEARTBEAT_MS = 1000;
 const LONG_POLL_MS = 400;
+/** How soon new partitions of a foreign topic are noticed. */
+const FOREIGN_METADATA_AGE_MS = 5000;
 
 export interface ConsumerOptions {
   group: string;
@@ -40,6 +42,7 @@ export class Membership {
   private readonly reader: RecordReader;
   private readonly backOff: BackOff;
   private readonly pace: Pace;
+  private readonly foreign: boolean;
   private readonly tenures = new Map<number, Tenure>();
   private readonly ended = Promise.withResolvers<unknown>();
   private memberId: string | undefined;
@@ -58,9 +61,11 @@ export class Membership {
     this.reader = new RecordReader(cluster);
     this.backOff = new BackOff(`The work of ${options.group}`);
     this.pace = new Pace(options.paceMs ?? 0);
+    this.foreign = options.topics.some(({ foreign }) => foreign);
     this.consumer = this.client.kafka.consumer({
       groupId: cluster.groupId(options.group),
-      partitionAssigners: [togetherAssigner(cluster.partitions)],
+      partitionAssigners: [togetherAssigner(this.foreign ? undefined : cluster.partitions)],
+      metadataMaxAge: this.foreign ? FOREIGN_METADATA_AGE_MS : undefined,
       sessionTimeout: SESSION_TIMEOUT_MS,
       rebalanceTimeout: REBALANCE_TIMEOUT_MS,
       heartbeatInterval: HEARTBEAT_MS,
@@ -163,7 +168,9 @@ export class Membership {
 
   private joined(memberId: string, partitions: number[]): void {
     // With a new member id we were out of the group for a while, and others may have worked on any partition.
-    const kept = memberId === this.memberId ? partitions.filter((partition) => this.tenures.has(partition)) : [];
+    // A foreign topic may have been deleted and made again.
+    const kept =
+      memberId === this.memberId && !this.foreign ? partitions.filter((partition) => this.tenures.has(partition)) : [];
     this.memberId = memberId;
     this.contactAt = Date.now();
     this.revoke([...this.tenures.keys()].filter((partition) => !kept.includes(partition)));
@@ -236,9 +243,11 @@ export class Membership {
     this.heartbeat = () => payload.heartbeat();
     try {
       await this.pace.beforeBatch(behind);
-      const records = await this.reader.read(topic, partition, messages);
+      const content = topic.foreign
+        ? { records: [], raw: rawRecords(messages) }
+        : { records: await this.reader.read(topic, partition, messages) };
       tenure.lost.signal.throwIfAborted();
-      await this.options.handle({ topic, partition, records, nextOffset, behind }, tenure.lost.signal);
+      await this.options.handle({ topic, partition, ...content, nextOffset, behind }, tenure.lost.signal);
       tenure.next.set(name, nextOffset);
       // A join during the batch has planned a seek to its start.
       if (payload.isStale()) this.seek(partition);

@@ -1,9 +1,9 @@
 import { decodeRecord, NewerRecordError, type Fact, type Topic } from '@godwit/contracts';
 import { describeError, log } from '@godwit/runtime';
-import type { KafkaMessage } from 'kafkajs';
-import type { FactRecord } from './batch.ts';
+import type { FactRecord, RawRecord } from './batch.ts';
 import type { Cluster } from './cluster.ts';
 import { newProducer, produce } from './produce.ts';
+import type { FetchedMessage } from './record-set.ts';
 import { parkedTopic } from './topic-setup.ts';
 
 /** A writer repeats a record right after the original, so a short memory is enough. */
@@ -18,12 +18,14 @@ export class RecordReader {
     this.producer = newProducer(cluster.settings);
   }
 
-  async read<F extends Fact>(topic: Topic<F>, partition: number, messages: KafkaMessage[]): Promise<FactRecord<F>[]> {
+  async read<F extends Fact>(topic: Topic<F>, partition: number, messages: FetchedMessage[]): Promise<FactRecord<F>[]> {
     const records: FactRecord<F>[] = [];
     for (const message of messages) {
       const key = message.key?.toString() ?? '';
-      const record: FactRecord<F> = { offset: Number(message.offset), key, tombstone: !message.value, facts: [] };
+      const tombstone = !message.value && !message.gap && !message.fault;
+      const record: FactRecord<F> = { offset: Number(message.offset), key, tombstone, facts: [] };
       records.push(record);
+      if (message.fault) await this.park(topic, partition, message, message.fault);
       if (!message.value || (!topic.compacted && this.isRepeat(record))) continue;
       try {
         record.facts = decodeRecord(topic, message.value);
@@ -48,10 +50,27 @@ export class RecordReader {
     return false;
   }
 
-  private async park(topic: Topic, partition: number, { offset, value }: KafkaMessage, reason: string): Promise<void> {
+  private async park(
+    topic: Topic,
+    partition: number,
+    { offset, value }: FetchedMessage,
+    reason: string,
+  ): Promise<void> {
     const key = `${this.cluster.nameOf(topic)}/${partition}/${offset}`;
     const parked = this.cluster.nameOf(parkedTopic);
     await produce(this.producer, parked, [{ partition, key, value, headers: { reason: reason.slice(0, 1000) } }]);
     log.error(`The record ${key} is unreadable, and was copied to ${parked}`);
   }
+}
+
+export function rawRecords(messages: FetchedMessage[]): RawRecord[] {
+  return messages
+    .filter(({ gap }) => !gap)
+    .map(({ offset, timestamp, key, value, fault }) => ({
+      offset: Number(offset),
+      timestamp: Number(timestamp),
+      key,
+      value,
+      fault,
+    }));
 }

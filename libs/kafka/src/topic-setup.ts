@@ -1,4 +1,4 @@
-import { topics, type Topic } from '@godwit/contracts';
+import { inboxTopic, topics, type Topic } from '@godwit/contracts';
 import { StartupError, type Settings } from '@godwit/runtime';
 import kafkajs, { type Admin } from 'kafkajs';
 
@@ -7,9 +7,6 @@ export const MAX_BATCH_BYTES = 2 * 1024 * 1024;
 
 /** Where records that no consumer can read are set aside. */
 export const parkedTopic = { name: 'parked', compacted: false };
-
-/** Where applications publish events. It is theirs: once it exists, its partitions and settings are left alone. */
-export const inboxTopic = { name: 'inbox', compacted: false };
 
 /** The records of the inbox that were refused, each with the reason. */
 export const rejectedTopic = { name: 'inbox.rejected', compacted: false };

@@ -22,6 +22,8 @@ export interface ConsumingOptions {
   /** Each needs a `@Consumes` method. */
   topics: Topic[];
   paceMs?: number;
+  /** The service is of use without this consumer, so its readiness does not wait for it. */
+  optional?: boolean;
   /** The provider that holds the state of the partitions. One with `attach` gets the consumer, and commits by itself. */
   owner: Type<PartitionOwner & { attach?(consumer: Consumer): void }>;
 }
@@ -42,7 +44,7 @@ export function consuming(options: ConsumingOptions): AsyncMicroserviceOptions {
     useFactory: (cluster: Cluster, readiness: Readiness, owner: InstanceType<ConsumingOptions['owner']>) => ({
       strategy: new BatchTransport((handle) => {
         const consumer = new Consumer(cluster, { ...options, owner, handle, showsProgress: !owner.attach });
-        readiness.watch(options.group, () => consumer.working);
+        if (!options.optional) readiness.watch(options.group, () => consumer.working);
         owner.attach?.(consumer);
         return consumer;
       }),

@@ -27,6 +27,7 @@ const table = {
   ],
   adminKey: ['GODWIT_ADMIN_KEY', key(20, 'gw_').optional()],
   encryptionKey: ['GODWIT_ENCRYPTION_KEY', key(32).optional()],
+  previousEncryptionKey: ['GODWIT_ENCRYPTION_KEY_PREVIOUS', key(32).optional()],
   internalKey: ['GODWIT_INTERNAL_KEY', key(32).optional()],
   gatewayAddress: ['GODWIT_GATEWAY_ADDRESS', hostAndPort.optional()],
   ledgerAddress: ['GODWIT_LEDGER_ADDRESS', hostAndPort.optional()],

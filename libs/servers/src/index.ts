@@ -1,4 +1,5 @@
 export { freePort } from './free-port.ts';
+export { kafkaClassPath } from './kafka-jars.ts';
 export { prepareKafka } from './kafka.ts';
 export { preparePostgres } from './postgres.ts';
 export { keptSecret } from './private-files.ts';

@@ -69,7 +69,8 @@ export class Publishers implements Disposable {
       this.publishWhenAllowed(connection);
     };
     const stream = this.scenario.streams && this.sender.openStream?.(onAnswer, this.fail);
-    const connection = stream ?? this.connectHttp(onAnswer);
+    const producer = this.scenario.inbox && this.sender.openInbox?.(onAnswer, this.fail);
+    const connection = stream ?? producer ?? this.connectHttp(onAnswer);
     return connection;
   }
 

@@ -3,6 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { freePort } from '@godwit/servers';
 import { openGrpcStream } from './grpc-stream.ts';
+import { openInbox } from './inbox.ts';
 import { RestApi } from './rest-api.ts';
 import { SenderProcess } from './sender-process.ts';
 import type { Sender } from './sender.ts';
@@ -43,6 +44,7 @@ export const godwit: Sender = {
       addEndpoint,
       publishRequest,
       openStream: (onAnswer, fail) => openGrpcStream(grpcPort, adminKey, onAnswer, fail),
+      openInbox: (onAnswer, fail) => openInbox(home, onAnswer, fail),
       loggedEventIds,
       [Symbol.asyncDispose]: () => started.disposeAsync(),
     };

@@ -1,7 +1,7 @@
 import { request } from 'undici';
 import { EVENT_TYPE } from '../load/payloads.ts';
 import { LOOPBACK } from '../loopback.ts';
-import type { RunningSender } from './sender.ts';
+import type { BenchEvent, RunningSender } from './sender.ts';
 
 const ANSWER_WITHIN_MS = 30_000;
 
@@ -40,12 +40,7 @@ export class RestApi {
   };
 
   readonly publishRequest: RunningSender['publishRequest'] = (events) => {
-    const list = events
-      .map(
-        (event) =>
-          `{"organization_id":"${organizationId(event.organization)}","type":"${EVENT_TYPE}","data":${event.data}}`,
-      )
-      .join(',');
+    const list = events.map(eventJson).join(',');
     const [path, body] = events.length === 1 ? ['/v1/events', list] : ['/v1/events/batch', `{"events":[${list}]}`];
     return (
       `POST ${path} HTTP/1.1\r\nhost: ${LOOPBACK}:${this.port}\r\nauthorization: Bearer ${this.adminKey}\r\n` +
@@ -82,6 +77,10 @@ export class RestApi {
     if (answer.statusCode >= 300) throw new Error(`${method} ${path} was answered with ${answer.statusCode}: ${text}`);
     return text;
   }
+}
+
+export function eventJson({ organization, data }: BenchEvent): string {
+  return `{"organization_id":"${organizationId(organization)}","type":"${EVENT_TYPE}","data":${data}}`;
 }
 
 export function organizationId(organization: number): string {

@@ -14,8 +14,9 @@ export interface RunningSender extends AsyncDisposable {
   addEndpoint(organization: number, url: string): Promise<{ id: string; secret: string }>;
   /** The whole HTTP request that publishes these events. */
   publishRequest(events: BenchEvent[]): string;
-  /** Absent when the sender takes no batches. */
+  /** Both are absent when the sender takes no batches. */
   openStream?: (onAnswer: () => void, fail: (error: unknown) => void) => Connection;
+  openInbox?: RunningSender['openStream'];
   /** The ids of the events that the log shows as delivered to an endpoint. Absent when the sender keeps no log. */
   loggedEventIds?: (endpointId: string) => Promise<Set<string>>;
 }

@@ -2,8 +2,8 @@ import { z } from 'zod';
 
 // A space stands for T, as RFC 3339 allows, and for a plus sign that was not escaped in a query.
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:\.(\d+))?(Z|[+ -]\d\d:\d\d)?$/i;
-const EARLIEST = Date.parse('0001-01-01T00:00:00Z');
-const LATEST = Date.parse('9999-12-31T23:59:59.999Z');
+const EARLIEST_TIME_MS = Date.parse('0001-01-01T00:00:00Z');
+export const LATEST_TIME_MS = Date.parse('9999-12-31T23:59:59.999Z');
 
 const timeText = z.string().meta({ format: 'date-time' });
 
@@ -19,7 +19,7 @@ export function time(rounding: 'down' | 'up' = 'down'): z.ZodType<number, string
     const ms = calendar.safeParse(whole).success
       ? Date.parse(whole) + Number(fraction.slice(0, 3).padEnd(3, '0'))
       : NaN;
-    if (!(ms >= EARLIEST && ms <= LATEST)) {
+    if (!(ms >= EARLIEST_TIME_MS && ms <= LATEST_TIME_MS)) {
       context.addIssue('must be an RFC 3339 time, such as 2027-01-02T15:04:05Z');
       return NaN;
     }

@@ -1,26 +1,19 @@
 import { Destination, newSecret } from '@godwit/egress';
 import { SecretBox, SETTINGS, type Settings } from '@godwit/runtime';
-import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { Inject, Injectable } from '@nestjs/common';
 import { ApiError } from '../api/api-error.ts';
 import { writeTime } from '../api/time.ts';
-import { EndpointEntity } from './endpoint.entity.ts';
+import type { EndpointEntity } from './endpoint.entity.ts';
 
 const MOST_SECRETS = 5;
 
 /** The encrypted parts of an endpoint: its signing secrets and its custom headers. */
 @Injectable()
-export class EndpointVault implements OnModuleInit {
+export class EndpointVault {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
-    private readonly dataSource: DataSource,
     private readonly box: SecretBox,
   ) {}
-
-  /** A wrong encryption key stops the start, before anything is sealed with it. */
-  async onModuleInit(): Promise<void> {
-    for (const endpoint of await this.dataSource.manager.find(EndpointEntity, { take: 1 })) this.open(endpoint);
-  }
 
   open(endpoint: EndpointEntity): Destination {
     const { id, url, secrets, sealedHeaders } = endpoint;
@@ -43,6 +36,13 @@ export class EndpointVault implements OnModuleInit {
     endpoint.secrets = [{ sealed: this.box.seal(secret, endpoint.id), expiresAt: null }, ...older];
     endpoint.secretHint = secret.slice(-4);
     return secret;
+  }
+
+  /** Encrypts everything again, with the present key. */
+  reseal(endpoint: EndpointEntity): void {
+    const again = (sealed: string) => this.box.reseal(sealed, endpoint.id);
+    endpoint.secrets = endpoint.secrets.map((secret) => ({ ...secret, sealed: again(secret.sealed) }));
+    endpoint.sealedHeaders &&= again(endpoint.sealedHeaders);
   }
 
   setHeaders(endpoint: EndpointEntity, headers: Record<string, string>): void {

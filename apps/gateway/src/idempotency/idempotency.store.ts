@@ -1,5 +1,5 @@
-import { select } from '@godwit/postgres';
-import { Loop } from '@godwit/runtime';
+import { rowSet, select } from '@godwit/postgres';
+import { Loop, type SecretBox } from '@godwit/runtime';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 
@@ -7,6 +7,7 @@ import { DataSource, type EntityManager } from 'typeorm';
 export const LEASE_MS = 10_000;
 const LEASE_END = `now() + interval '${LEASE_MS} ms'`;
 const SWEEP_INTERVAL_MS = 60_000;
+const RESEALED_AT_ONCE = 500;
 const STILL_MINE = 'id = $1 AND run = $2 AND sealed_answer IS NULL';
 
 /** One try at a call. */
@@ -80,6 +81,27 @@ export class IdempotencyStore implements OnModuleDestroy {
       'DELETE FROM gateway.idempotent_calls WHERE organization_id = $1 AND sealed_answer IS NOT NULL',
       [organizationId],
     );
+  }
+
+  /** Moves some answers from the previous encryption key to the present one, and tells how many. */
+  reseal(box: SecretBox): Promise<number> {
+    return this.dataSource.transaction(async (transaction) => {
+      const rows = await select<{ id: string; sealed: string }>(
+        transaction,
+        `SELECT id, sealed_answer AS sealed FROM gateway.idempotent_calls
+         WHERE sealed_answer ^@ ANY ($1) AND NOT sealed_answer ^@ $2 LIMIT ${RESEALED_AT_ONCE} FOR UPDATE`,
+        [box.knownPrefixes, box.prefix],
+      );
+      const { sql, parameters } = rowSet(rows, {
+        call_id: ['text', ({ id }) => id],
+        sealed: ['text', ({ id, sealed }) => box.reseal(sealed, id)],
+      });
+      await transaction.query(
+        `UPDATE gateway.idempotent_calls SET sealed_answer = sealed FROM ${sql} WHERE id = call_id`,
+        parameters,
+      );
+      return rows.length;
+    });
   }
 
   onModuleDestroy(): Promise<void> {

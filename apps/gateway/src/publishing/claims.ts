@@ -5,6 +5,8 @@ import type { Waiter } from '../group-commit.ts';
 import type { NewEvent } from './event-reader.ts';
 
 const CLAIMS_PER_ROUND = 4000;
+/** 132 bits. */
+const HASH_CHARACTERS = 22;
 
 /** A caller's wish to use an id for this content. */
 export interface Claim {
@@ -19,21 +21,30 @@ export interface Claim {
 export interface Publication {
   claims: Claim[];
   unclaimed: EventAccepted[];
+  /** With this, a conflict refuses only its own claim, and the hash that the id stands for is noted here by key. */
+  conflicts?: Map<string, string>;
 }
 
 /** One claim for each id that the caller chose, however often the request repeats it. */
 export function claimsOf(events: NewEvent[], now: number): Claim[] {
   const claims = new Map<string, Claim>();
-  for (const event of events) {
-    if (event.chosenId === undefined) continue;
-    const key = `${event.organizationId}/${event.chosenId}`;
-    const contentHash = createHash('sha256').update(`${event.type} `).update(event.data).digest('base64url');
-    const earlier = claims.get(key);
-    if (earlier && earlier.contentHash !== contentHash) throw conflictError(event);
-    if (!earlier)
-      claims.set(key, { key, eventId: event.chosenId, contentHash, occurredAt: event.occurredAt ?? now, event });
+  for (const claim of events.flatMap((event) => claimOf(event, now) ?? [])) {
+    const earlier = claims.get(claim.key);
+    if (!earlier) claims.set(claim.key, claim);
+    else if (earlier.contentHash !== claim.contentHash) throw conflictError(claim.event);
   }
   return [...claims.values()];
+}
+
+export function claimOf(event: NewEvent, now: number): Claim | undefined {
+  const { organizationId, chosenId, type, data, occurredAt = now } = event;
+  if (chosenId === undefined) return undefined;
+  const contentHash = createHash('sha256')
+    .update(`${type} `)
+    .update(data)
+    .digest('base64url')
+    .slice(0, HASH_CHARACTERS);
+  return { key: `${organizationId}/${chosenId}`, eventId: chosenId, contentHash, occurredAt, event };
 }
 
 /** A request that shares an id with an earlier one waits a round, and then finds that one's claim. */

@@ -4,8 +4,8 @@ import { within } from '@godwit/runtime';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { ApiError } from '../api/api-error.ts';
 import { GroupCommit, type Waiter } from '../group-commit.ts';
-import { claimsOf, conflictError, takeWithoutOverlap, type Publication } from './claims.ts';
-import { ClaimStore } from './claim.store.ts';
+import { claimOf, claimsOf, conflictError, takeWithoutOverlap, type Claim, type Publication } from './claims.ts';
+import { ClaimStore, type Round } from './claim.store.ts';
 import { eventBody } from './event-body.ts';
 import type { NewEvent } from './event-reader.ts';
 
@@ -31,48 +31,88 @@ export class Publisher implements OnApplicationShutdown {
 
   /** Answers the events' ids once all of them are stored. */
   async publish(events: NewEvent[]): Promise<string[]> {
-    if (this.bytesUnderWay > MAX_BYTES_UNDER_WAY) throw tooSlow();
     const now = Date.now();
     const ids = events.map(({ chosenId }) => chosenId ?? newId('whe', now));
     const claims = claimsOf(events, now);
     const unclaimed = events.flatMap((event, index) =>
       event.chosenId === undefined ? accepted(event, ids[index] as string, event.occurredAt ?? now, now) : [],
     );
-
-    const bytes = events.reduce((sum, { data }) => sum + data.length + BYTES_PER_EVENT, 0);
-    this.bytesUnderWay += bytes;
-    const stored = claims.length === 0 ? this.writer.appendAll(unclaimed) : this.claiming.join({ claims, unclaimed });
-    const settled = stored.finally(() => (this.bytesUnderWay -= bytes));
-    await (claims.length === 0 ? settled : within(CLAIM_TIMEOUT_MS, settled, tooSlow));
+    await this.put(events, { claims, unclaimed });
     return ids;
+  }
+
+  /** For events that all have an id. Stores every one whose id does not stand for other content, and answers the rest. */
+  async publishEach(events: NewEvent[]): Promise<Set<NewEvent>> {
+    const now = Date.now();
+    const all = events.flatMap((event) => claimOf(event, now) ?? []);
+    const firsts = new Map<string, Claim>();
+    for (const claim of all) if (!firsts.has(claim.key)) firsts.set(claim.key, claim);
+    const conflicts = new Map<string, string>();
+    await this.put(events, { claims: [...firsts.values()], unclaimed: [], conflicts });
+
+    // A true repeat that came behind a conflicting one may still have to be written.
+    const overshadowed = all.filter(({ key, contentHash }) => conflicts.get(key) === contentHash);
+    if (overshadowed.length > 0) await this.publishEach(overshadowed.map(({ event }) => event));
+    const refused = all.filter(
+      ({ key, contentHash }) => contentHash !== (conflicts.get(key) ?? firsts.get(key)?.contentHash),
+    );
+    return new Set(refused.map(({ event }) => event));
   }
 
   onApplicationShutdown(): void {
     this.writer.close();
   }
 
-  /** Claim, write, mark: a crash at any point leaves an unmarked claim, and the caller's repeat writes the same body. */
+  private async put(events: NewEvent[], publication: Publication): Promise<void> {
+    if (this.bytesUnderWay > MAX_BYTES_UNDER_WAY) throw tooSlow();
+    const { claims, unclaimed } = publication;
+    const bytes = events.reduce((sum, { data }) => sum + data.length + BYTES_PER_EVENT, 0);
+    this.bytesUnderWay += bytes;
+    const stored = claims.length === 0 ? this.writer.appendAll(unclaimed) : this.claiming.join(publication);
+    const settled = stored.finally(() => (this.bytesUnderWay -= bytes));
+    await (claims.length === 0 ? settled : within(CLAIM_TIMEOUT_MS, settled, tooSlow));
+  }
+
+  /** Claim, write, close: a crash at any point leaves the round open, and the caller's repeat writes the same body. */
   private async claimAndWrite(waiters: Waiter<Publication>[]): Promise<void> {
     let sound = waiters;
+    const claims = () => sound.flatMap(({ item }) => item.claims);
     while (sound.length > 0) {
-      const conflicts = new Set(await this.store.claimAllOrNone(sound.flatMap(({ item }) => item.claims)));
-      if (conflicts.size === 0) break;
-      sound = sound.filter(({ item, reject }) => {
-        const conflict = item.claims.find((claim) => conflicts.has(claim));
-        if (conflict) reject(conflictError(conflict.event));
-        return !conflict;
+      const round = await this.store.open(claims(), (earlier) => {
+        const before = sound.length;
+        sound = sound.filter((waiter) => survivesConflicts(waiter, earlier));
+        // A request that is refused must leave none of its ids claimed.
+        return sound.length === before;
+      });
+      if (!round) continue;
+      const granted = claims().filter((claim) => !conflictingHash(claim, round.earlier));
+      return this.store.publishOnce(round, granted, (unpublished) => {
+        const now = Date.now();
+        return this.writer.appendAll([
+          ...unpublished.map(({ event, eventId, occurredAt }) => accepted(event, eventId, occurredAt, now)),
+          ...sound.flatMap(({ item }) => item.unclaimed),
+        ]);
       });
     }
-    if (sound.length === 0) return;
-    await this.store.publishOnce(
-      sound.flatMap(({ item }) => item.claims),
-      (unpublished) =>
-        this.writer.appendAll([
-          ...unpublished.map(({ event, eventId, occurredAt }) => accepted(event, eventId, occurredAt, Date.now())),
-          ...sound.flatMap(({ item }) => item.unclaimed),
-        ]),
-    );
   }
+}
+
+function survivesConflicts({ item, reject }: Waiter<Publication>, earlier: Round['earlier']): boolean {
+  for (const claim of item.claims) {
+    const hash = conflictingHash(claim, earlier);
+    if (!hash) continue;
+    if (!item.conflicts) {
+      reject(conflictError(claim.event));
+      return false;
+    }
+    item.conflicts.set(claim.key, hash);
+  }
+  return true;
+}
+
+function conflictingHash({ key, contentHash }: Claim, earlier: Round['earlier']): string | undefined {
+  const hash = earlier.get(key)?.contentHash;
+  return hash === contentHash ? undefined : hash;
 }
 
 function accepted(

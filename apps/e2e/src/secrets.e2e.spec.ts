@@ -1,0 +1,73 @@
+import { createHmac } from 'node:crypto';
+import { questions } from '@godwit/contracts';
+import { Asker, readSettings } from '@godwit/runtime';
+import { eventually, GodwitProcess, startReceiver, TestGodwit } from '@godwit/testing';
+import { freePort } from '@godwit/servers';
+
+const NEW_KEY = 'new-key-'.repeat(4);
+const WRONG_KEY = /GODWIT_ENCRYPTION_KEY does not open the stored secrets/;
+const QUESTION = { organizationId: 'a', endpointId: 'whk_1', order: 'asc', limit: 1 };
+let godwit, receiver, dispatcher;
+
+beforeAll(async () => {
+  [godwit, receiver] = await Promise.all([
+    TestGodwit.start({ GODWIT_LOG_LEVEL: 'info' }, ['gateway', 'attempt-ledger']),
+    startReceiver(),
+  ]);
+  dispatcher = new GodwitProcess({ ...godwit.settings, GODWIT_PORT: String(await freePort()) }, ['dispatcher']);
+});
+afterAll(() => Promise.all([godwit.kill(), dispatcher.kill(), receiver.close()]));
+
+function signatures({ id, headers, body }, secrets) {
+  const sign = (secret) =>
+    createHmac('sha256', Buffer.from(secret.slice('whsec_'.length), 'base64'))
+      .update(`${id}.${headers['webhook-timestamp']}.${body}`)
+      .digest('base64');
+  return secrets.map((secret) => `v1,${sign(secret)}`).join(' ');
+}
+
+it('answers an internal question only to a caller with the internal key', async () => {
+  async function ask(key) {
+    const asker = new Asker({ ...readSettings(godwit.settings), internalKey: key });
+    return asker.ask(questions.listAttempts, QUESTION).finally(() => asker.onApplicationShutdown());
+  }
+  await eventually(async () => expect(await ask(godwit.settings.GODWIT_INTERNAL_KEY)).toEqual([]));
+  for (const key of ['', godwit.settings.GODWIT_ADMIN_KEY]) await expect(ask(key)).rejects.toThrow('UNAUTHENTICATED');
+});
+
+it('changes the encryption key without a wrong or lost delivery, and starts with no other', async () => {
+  const oldKey = godwit.settings.GODWIT_ENCRYPTION_KEY;
+  const org = await godwit.api.newOrganization();
+  const endpoint = await org.addEndpoint(receiver.url(), { headers: { 'x-token': 'hidden' } });
+  const rotate = () =>
+    org.call('POST', `/v1/webhooks/${endpoint.id}/rotate-secret`, undefined, { 'idempotency-key': 'k' });
+  const { secret } = (await rotate()).body;
+  await org.must('DELETE', `/v1/webhooks/${(await org.addEndpoint(receiver.url('/deleted'))).id}`);
+  await dispatcher.start();
+
+  await godwit.stop();
+  godwit.settings.GODWIT_ENCRYPTION_KEY = NEW_KEY;
+  await expect(godwit.start()).rejects.toThrow(WRONG_KEY);
+  godwit.settings.GODWIT_ENCRYPTION_KEY_PREVIOUS = oldKey;
+  await godwit.start();
+  await eventually(() => expect(godwit.output).toContain('GODWIT_ENCRYPTION_KEY_PREVIOUS can be removed'));
+
+  // This dispatcher was forgotten, and has only the old key.
+  const id = await org.publish();
+  await eventually(() => expect(dispatcher.output).toContain('Deliveries are held back'));
+  expect(await dispatcher.isReady()).toBe(false);
+  await dispatcher.stop();
+  dispatcher.output = '';
+  await expect(dispatcher.start()).rejects.toThrow(WRONG_KEY);
+  expect(receiver.requests).toEqual([]);
+
+  await godwit.stop();
+  delete godwit.settings.GODWIT_ENCRYPTION_KEY_PREVIOUS;
+  dispatcher.settings.GODWIT_ENCRYPTION_KEY = NEW_KEY;
+  await Promise.all([godwit.start(), dispatcher.start()]);
+  await eventually(() => expect(receiver.requests).toMatchObject([{ id, headers: { 'x-token': 'hidden' } }]));
+  const [request] = receiver.requests;
+  expect(request.headers['webhook-signature']).toBe(signatures(request, [secret, endpoint.secret]));
+  expect((await rotate()).body).toEqual({ secret });
+  for (const key of [oldKey, NEW_KEY]) expect(godwit.output + dispatcher.output).not.toContain(key);
+}, 180_000);

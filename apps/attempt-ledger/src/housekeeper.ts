@@ -1,4 +1,4 @@
-import { select, takeTurn } from '@godwit/postgres';
+import { BY_INDEX, select, takeTurn } from '@godwit/postgres';
 import { Loop, SETTINGS, type Settings } from '@godwit/runtime';
 import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
@@ -34,6 +34,7 @@ export class Housekeeper implements OnModuleDestroy {
   private inTurn<T>(step: (transaction: EntityManager) => Promise<T>): Promise<T> {
     return this.dataSource.transaction(async (transaction) => {
       await takeTurn(transaction, 'ledger housekeeping');
+      await transaction.query(BY_INDEX);
       return step(transaction);
     });
   }
@@ -118,12 +119,12 @@ async function changeSome(
   [table, condition]: Rows,
   parameters: unknown[],
 ): Promise<boolean> {
-  // A row's address is only unique within its partition.
+  // A row's address is only unique within its partition. IS TRUE makes the comparison a hash look-up, not a join.
   const changed = await select(
     transaction,
     `WITH found AS (SELECT tableoid, ctid FROM ledger.${table} WHERE ${condition} LIMIT ${ROWS_PER_STEP} FOR UPDATE SKIP LOCKED),
      changed AS (
-       ${statement} WHERE ctid = ANY (ARRAY(SELECT ctid FROM found)) AND (tableoid, ctid) IN (TABLE found) RETURNING 1)
+       ${statement} WHERE ctid = ANY (ARRAY(SELECT ctid FROM found)) AND ((tableoid, ctid) IN (TABLE found)) IS TRUE RETURNING 1)
      SELECT FROM changed LIMIT 1`,
     parameters,
   );

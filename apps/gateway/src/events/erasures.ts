@@ -12,8 +12,8 @@ export async function eraseEvents(
 ): Promise<number> {
   // Locked in key order, as publishing does.
   await transaction.query(
-    `DELETE FROM gateway.event_claims WHERE ctid = ANY (ARRAY(
-       SELECT ctid FROM gateway.event_claims WHERE organization_id = $1 ORDER BY event_id FOR UPDATE))`,
+    `DELETE FROM gateway.event_claims WHERE (organization_id, event_id) IN (
+       SELECT organization_id, event_id FROM gateway.event_claims WHERE organization_id = $1 ORDER BY event_id FOR UPDATE)`,
     [organizationId],
   );
   const at = Date.now();

@@ -15,16 +15,25 @@ import { payloadOf } from './payloads.ts';
 
 type Find = typeof questions.findEvent;
 
+const EVENTS_TRIED = 400;
+
 @Injectable()
 export class EventQueries {
   constructor(private readonly reader: LogReader) {}
 
   list(request: RequestOf<typeof questions.listEvents>): Promise<LoggedEvent[]> {
-    const { organizationId, erasedAt, after = 0 } = request;
+    const { organizationId, erasedAt, after = 0, eventId, eventType, endpointId, state, limit } = request;
     return this.reader.read(organizationId, async (db) => {
       const goneUntil = await this.reader.goneUntil(db, organizationId);
-      const events = await search(db, { ...request, after: Math.max(after, erasedAt, goneUntil) });
-      return request.eventId === undefined ? events : events.filter((event) => isAmong(event, request));
+      const filter = { ...request, after: Math.max(after, erasedAt, goneUntil) };
+      if (!state && !endpointId) return search(db, filter);
+      // The index of a state would be read to its end for a rare type, so the events of a type or id are tried first.
+      if (eventId ?? eventType) {
+        const tried = await search(db, { ...filter, state: undefined, endpointId: undefined, limit: EVENTS_TRIED });
+        const found = tried.filter((event) => isAmong(event, filter));
+        if (eventId || found.length >= limit || tried.length < EVENTS_TRIED) return found.slice(0, limit);
+      }
+      return search(db, filter);
     });
   }
 

@@ -199,6 +199,17 @@ it('L4: an event is pending until it is matched, whichever topic is read first',
   expect([await org.list({ state: 'delivered' }), await org.list({ state: 'pending' })]).toEqual([['second'], []]);
 });
 
+it('L4: finds a state far down among the events of one type', async () => {
+  const org = organization();
+  const ids = Array.from({ length: 500 }, (_, index) => String(1000 + index));
+  await org.write('events', ...ids.map((id) => org.accepted(id, 1)));
+  await org.write('attempts', ...ids.map((id) => org.matched(id, 1)), org.succeeded('1000', 1), org.failed('1001', 1));
+
+  expect(await org.list({ eventType: 't', state: 'delivered' })).toEqual(['1000']);
+  expect(await org.list({ eventType: 't', state: 'failed', endpointId: org.endpointId })).toEqual(['1001']);
+  expect(await org.list({ eventType: 't', state: 'pending', limit: 2 })).toEqual(['1499', '1498']);
+});
+
 it('erases a deleted organization, with attempts that end later, and keeps what a new one with its id does', async () => {
   const old = organization();
   const { organizationId, endpointId } = old;

@@ -113,6 +113,7 @@ describe('godwit up, with its own servers', () => {
   it('keeps its folder to itself, restarts a server that dies, and drains on Ctrl-C, leaving no process', async () => {
     const { run, key, call } = await up();
     expect(run.output).not.toContain(key);
+    expect(run.output).toContain('Email is off');
     expect(statSync(join(settings.GODWIT_HOME, 'admin-key')).mode & 0o077).toBe(0);
 
     const second = godwit(['up'], settings);
@@ -143,8 +144,14 @@ describe('godwit up, with its own servers', () => {
     const first = await up();
     const endpoint = await subscribe(first.call, '/kept');
     const children = descendants(first.run.pid);
+    const rebuild = async () => {
+      const run = godwit(['health', 'rebuild'], { GODWIT_HOME: settings.GODWIT_HOME });
+      return [await run.exitCode, run.output];
+    };
+    expect(await rebuild()).toEqual([0, expect.stringContaining('Health is rebuilt')]);
     await first.run.kill();
     await eventually(() => expect(stillLiving(children)).toEqual([]));
+    expect(await rebuild()).toEqual([0, expect.stringContaining('Health is rebuilt')]);
 
     const { run, key, call } = await up();
     expect(key).toBe(first.key);
@@ -168,8 +175,9 @@ it('godwit dev shows an event fail, retry and arrive, and can be run again', asy
     await run.prints('X-Organization-Id');
     expect(run.output).toMatch(/refused on purpose.*signature verified.*attempt 1 +failed +500.*attempt 2 +delivered/s);
 
-    execFileSync('sh', ['-c', run.output.slice(run.output.indexOf('export '))], { stdio: 'pipe' });
+    execFileSync('sh', ['-c', /export .*X-Organization-Id[^\n]*/s.exec(run.output)[0]], { stdio: 'pipe' });
     await run.prints('"data":{"invoice":"inv_2"');
+    await run.prints('| To: owner@example.com');
     const call = client(install.GODWIT_PORT, /GODWIT_API_KEY=(\S+)/.exec(run.output)[1], 'demo');
     expect((await call('GET', '/v1/webhooks')).data).toHaveLength(1);
     run.ctrlC();

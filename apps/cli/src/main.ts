@@ -22,4 +22,11 @@ program
   .addArgument(new Argument('<services...>', 'the services to run').choices(serviceNames))
   .action(async (names: ServiceName[]) => (await import('./run.command.ts')).run(names));
 
+program
+  .command('health')
+  .description('the stored health of endpoints')
+  .command('rebuild')
+  .description('rebuild it from Kafka, beside a running or a stopped install')
+  .action(async () => (await import('./health.command.ts')).rebuild());
+
 await program.parseAsync();

@@ -1,8 +1,10 @@
 import { join } from 'node:path';
-import { localUrl, log, Loop, readSettings, required, settingVariables } from '@godwit/runtime';
-import { freePort, keptSecret, prepareKafka, preparePostgres, type Server } from '@godwit/servers';
+import { localUrl, log, readSettings, required, settingVariables } from '@godwit/runtime';
+import { freePort, keptSecret } from '@godwit/servers';
 import { checkPorts } from './check-settings.ts';
 import { claimDataFolder } from './data-folder.ts';
+import { startOwnServers } from './own-servers.ts';
+import { noteStart } from './reach-install.ts';
 import { serviceNames } from './services.ts';
 import { startServices } from './start-services.ts';
 
@@ -19,8 +21,6 @@ const KEYS = {
   GODWIT_ENCRYPTION_KEY: ['encryption-key', ''],
   GODWIT_INTERNAL_KEY: ['internal-key', ''],
 } as const;
-
-const SERVER_WATCH_MS = 500;
 
 /** Starts every service, after making up for each setting that `env` lacks. Resolves once all are ready. */
 export async function startOneMachine(
@@ -40,30 +40,14 @@ export async function startOneMachine(
   for (const variable of settingVariables)
     if (variable.endsWith('_ADDRESS') && isUnset(variable)) filled[variable] = `127.0.0.1:${await freePort()}`;
 
-  // One after the other, so that their downloads do not share the terminal.
-  const servers: Server[] = [];
-  if (!given.databaseUrl) servers.push(await preparePostgres(join(folder, 'postgres')));
-  if (!given.kafkaBrokers) servers.push(await prepareKafka(join(folder, 'kafka')));
-  await Promise.all(servers.map((server) => keepRunning(server, onStop)));
-  for (const server of servers) Object.assign(filled, server.settings);
+  const servers = await startOwnServers(folder, given, onStop);
+  await noteStart(folder, env, servers);
 
-  const settings = readSettings(filled);
+  const settings = readSettings({ ...filled, ...servers });
   await startServices(serviceNames, settings, onStop);
   return {
     url: localUrl(settings),
     adminKey: required(settings, 'adminKey'),
     adminKeyFile: given.adminKey ? undefined : join(folder, KEYS.GODWIT_ADMIN_KEY[0]),
   };
-}
-
-async function keepRunning(server: Server, onStop: AsyncDisposableStack): Promise<void> {
-  await server.start();
-  const watch = new Loop(`Starting ${server.name}`, async () => {
-    if (!server.running) log.warn(`${server.name} has stopped, and is started again`);
-    await server.start();
-    return SERVER_WATCH_MS;
-  });
-  onStop.defer(async () => {
-    await Promise.all([watch.stop(), server.stop()]);
-  });
 }

@@ -6,10 +6,10 @@ import { killServers } from '@godwit/servers';
 const DUPLICATE_SIGNAL_MS = 500;
 
 /**
- * The life of a serving process: runs `start`, waits for a signal or a failure, undoes what `start` has put on
- * `onStop` (the last first), and exits. A signal does not wait for `start` to finish.
+ * The life of a serving process: runs `start`, waits for a signal, a failure or `stop`, undoes what `start` has put
+ * on `onStop` (the last first), and exits. A signal does not wait for `start` to finish.
  */
-export async function serve(start: (onStop: AsyncDisposableStack) => Promise<void>): Promise<never> {
+export async function serve(start: (onStop: AsyncDisposableStack, stop: () => void) => Promise<void>): Promise<never> {
   const onStop = new AsyncDisposableStack();
   const stopping = new AbortController();
   const stopRequested = new Promise((resolve) => stopping.signal.addEventListener('abort', resolve));
@@ -30,7 +30,7 @@ export async function serve(start: (onStop: AsyncDisposableStack) => Promise<voi
   onStopSignal(() => stopping.abort());
   endWithLauncher();
 
-  start(onStop).catch(fail);
+  start(onStop, () => stopping.abort()).catch(fail);
   await stopRequested;
   await onStop.disposeAsync().catch((error: unknown) => {
     console.error(explain(error));

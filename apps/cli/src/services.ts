@@ -7,6 +7,8 @@ export const services = {
   scheduler: () => import('@godwit/scheduler'),
   dispatcher: () => import('@godwit/dispatcher'),
   'attempt-ledger': () => import('@godwit/attempt-ledger'),
+  'endpoint-health': () => import('@godwit/endpoint-health'),
+  notifier: () => import('@godwit/notifier'),
 } satisfies Record<string, () => Promise<{ start: StartService }>>;
 
 export type ServiceName = keyof typeof services;

@@ -1,5 +1,5 @@
 import { KafkaModule } from '@godwit/kafka';
-import { DatabaseModule } from '@godwit/postgres';
+import { DatabaseModule, StoredOffsets } from '@godwit/postgres';
 import { Asker, SecretBox } from '@godwit/runtime';
 import { Module } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
@@ -30,6 +30,9 @@ import { CreateAccess1798889700000 } from './migrations/create-access.ts';
 import { EventLogController } from './events/event-log.controller.ts';
 import { EventLogService } from './events/event-log.service.ts';
 import { CreateErasures1798890300000 } from './migrations/create-erasures.ts';
+import { HealthConsumer, HealthOffsets } from './health/health.consumer.ts';
+import { HealthController } from './health/health.controller.ts';
+import { HealthService } from './health/health.service.ts';
 import { CreateConfiguration1798848000000 } from './migrations/create-configuration.ts';
 import { ReferenceController } from './openapi/reference.controller.ts';
 import { OrganizationEntity } from './organizations/organization.entity.ts';
@@ -66,6 +69,8 @@ import { StatusService } from './status/status.service.ts';
     EventsController,
     InboxConsumer,
     KeysController,
+    HealthConsumer,
+    HealthController,
     OrganizationsController,
     ProbesController,
     ReferenceController,
@@ -92,6 +97,8 @@ import { StatusService } from './status/status.service.ts';
     KeyRotation,
     Keyring,
     KeysService,
+    HealthOffsets,
+    HealthService,
     OrganizationsService,
     PortalLinks,
     Publisher,
@@ -101,6 +108,7 @@ import { StatusService } from './status/status.service.ts';
     SecretBox,
     StatsService,
     StatusService,
+    StoredOffsets,
   ],
 })
 export class GatewayModule {}

@@ -6,6 +6,7 @@ import { Access } from './access/access.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { startGrpc } from './grpc/grpc-transport.ts';
 import { INBOX_GROUP, InboxPositions } from './inbox/inbox-positions.ts';
+import { startHealthTransports } from './health/start-health-transports.ts';
 import { admitRequests } from './rest/admit-requests.ts';
 import { newHttpAdapter } from './rest/http-adapter.ts';
 
@@ -25,6 +26,7 @@ export const start: StartService = async (context) => {
     await startGrpc(app, context);
     const inbox = consuming({ group: INBOX_GROUP, topics: [inboxTopic], owner: InboxPositions, optional: true });
     await app.connectMicroservice(inbox).listen();
+    await startHealthTransports(app, context.settings);
   } catch (error) {
     await app.close();
     throw listenError(error, host, port);

@@ -1,5 +1,6 @@
 export { inboxTopic } from '@godwit/contracts';
 export * from './batch.ts';
+export { Reconnecting } from './client.ts';
 export * from './cluster.ts';
 export * from './consumer.ts';
 export * from './fact-writer.ts';

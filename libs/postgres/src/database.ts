@@ -96,7 +96,7 @@ async function connect(dataSource: DataSource): Promise<void> {
   }
 }
 
-function migrate(dataSource: DataSource, { name, migrations }: Schema): Promise<void> {
+export function migrate(dataSource: DataSource, { name, migrations }: Schema): Promise<void> {
   return dataSource.transaction(async (transaction) => {
     await takeTurn(transaction, `migrate ${name}`);
     await transaction.query(`CREATE SCHEMA IF NOT EXISTS ${name}; SET LOCAL search_path = ${name}`);

@@ -25,9 +25,14 @@ export function Answers(question: Question): MethodDecorator {
 /** Runs `module` as a Nest microservice that answers the questions of `service`. */
 export function startAnswering(service: Answerer, module: Type, context: ServiceContext): Promise<RunningService> {
   return startMicroservice(module, context, answering(service, context.settings)).catch((error: unknown) => {
-    if (!describeError(error).includes('EADDRINUSE')) throw error;
-    throw new StartupError(`The port in GODWIT_${service.toUpperCase()}_ADDRESS is taken: set it to a free one.`);
+    throw answeringError(service, error);
   });
+}
+
+/** Names the setting when the transport of `service` could not start because its port is taken. */
+export function answeringError(service: Answerer, error: unknown): unknown {
+  if (!describeError(error).includes('EADDRINUSE')) return error;
+  return new StartupError(`The port in GODWIT_${service.toUpperCase()}_ADDRESS is taken: set it to a free one.`);
 }
 
 /** The transport for the questions of `service`: on loopback if that is its address, else on every interface. */

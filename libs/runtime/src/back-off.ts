@@ -12,7 +12,10 @@ export class BackOff {
   private failures = 0;
   private complainedAt = 0;
 
-  constructor(private readonly job: string) {}
+  constructor(
+    private readonly job: string,
+    private readonly longestWaitMs = LONGEST_WAIT_MS,
+  ) {}
 
   get failing(): boolean {
     return this.failures > 0;
@@ -26,7 +29,7 @@ export class BackOff {
       this.complainedAt = Date.now();
       log.warn({ error: describeError(error) }, `${this.job} failed, and will be tried again`);
     }
-    await sleep(Math.min(FIRST_WAIT_MS * 2 ** this.failures++, LONGEST_WAIT_MS), signal);
+    await sleep(Math.min(FIRST_WAIT_MS * 2 ** this.failures++, this.longestWaitMs), signal);
   }
 
   succeeded(): void {

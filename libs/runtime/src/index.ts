@@ -1,4 +1,4 @@
-export { answering, Answers, startAnswering } from './answering.ts';
+export { answering, answeringError, Answers, startAnswering } from './answering.ts';
 export * from './asker.ts';
 export * from './back-off.ts';
 export * from './log.ts';

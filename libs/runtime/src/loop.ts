@@ -6,8 +6,8 @@ export class Loop {
   private resting = new AbortController();
   private readonly finished: Promise<void>;
 
-  constructor(job: string, step: () => Promise<number>) {
-    this.finished = this.run(new BackOff(job), step);
+  constructor(job: string, step: () => Promise<number>, longestBackOffMs?: number) {
+    this.finished = this.run(new BackOff(job, longestBackOffMs), step);
   }
 
   /** Cuts the rest short; during a step, skips the rest after it. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mailbox, smtpUrl } from './mail-settings.ts';
 import {
   baseUrl,
   durationMs,
@@ -58,6 +59,10 @@ const table = {
   replayQuota: ['GODWIT_REPLAY_QUOTA', wholeNumber(1, 100_000).prefault('20')],
   replayLimit: ['GODWIT_REPLAY_LIMIT', wholeNumber(1, 100_000).prefault('10000')],
   secretOverlapMs: ['GODWIT_SECRET_OVERLAP', durationMs('0s', '365d').prefault('24h')],
+  pauseAfterMs: ['GODWIT_PAUSE_AFTER', durationMs('1ms', '365d').prefault('5d')],
+  noticeIntervalMs: ['GODWIT_NOTICE_INTERVAL', durationMs('0s', '365d').prefault('24h')],
+  smtp: ['GODWIT_SMTP_URL', smtpUrl.optional()],
+  mailFrom: ['GODWIT_MAIL_FROM', mailbox.optional()],
   retentionMs: ['GODWIT_RETENTION', durationMs('1s', '365d').prefault('3d')],
 } as const;
 

@@ -13,7 +13,7 @@ export class GodwitProcess {
 
   constructor(
     readonly settings: Record<string, string>,
-    private readonly services: string[],
+    protected readonly services: string[],
   ) {}
 
   get url(): string {

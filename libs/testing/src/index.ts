@@ -6,3 +6,4 @@ export * from './api-client.ts';
 export * from './godwit-process.ts';
 export * from './test-godwit.ts';
 export * from './grpc-client.ts';
+export * from './mail-server.ts';

@@ -4,7 +4,15 @@ import { ApiClient } from './api-client.ts';
 import { GodwitProcess } from './godwit-process.ts';
 import { newTestInstall } from './test-install.ts';
 
-export const allServices = ['gateway', 'dispatcher', 'scheduler', 'attempt-ledger', 'replay'];
+export const allServices = [
+  'gateway',
+  'dispatcher',
+  'scheduler',
+  'attempt-ledger',
+  'replay',
+  'endpoint-health',
+  'notifier',
+];
 
 /** A running install of its own: one process with these services, and a client with the admin key. */
 export class TestGodwit extends GodwitProcess {
@@ -19,7 +27,11 @@ export class TestGodwit extends GodwitProcess {
   /** Starts another process of the same install. */
   async startBeside(services: string[]): Promise<TestGodwit> {
     const ports = { GODWIT_PORT: String(await freePort()), GODWIT_GRPC_PORT: String(await freePort()) };
-    const other = new TestGodwit({ ...this.settings, ...ports }, services);
+    // A replica cannot listen where the first one does, so questions go on being answered by the first.
+    const settings: Record<string, string> = { ...this.settings, ...ports };
+    if (this.services.includes('gateway') && services.includes('gateway'))
+      settings.GODWIT_GATEWAY_ADDRESS = `127.0.0.1:${await freePort()}`;
+    const other = new TestGodwit(settings, services);
     await other.start();
     return other;
   }

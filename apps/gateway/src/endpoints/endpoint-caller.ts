@@ -3,6 +3,7 @@ import { Egress, type SendResult } from '@godwit/egress';
 import { Cluster, FactWriter } from '@godwit/kafka';
 import { SETTINGS, type Settings } from '@godwit/runtime';
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { DataSource } from 'typeorm';
 import { ApiError } from '../api/api-error.ts';
 import type { AnswerTo } from '../api/operation.ts';
 import { eventBody } from '../publishing/event-body.ts';
@@ -27,6 +28,7 @@ export class EndpointCaller implements OnApplicationShutdown {
   constructor(
     @Inject(SETTINGS) settings: Settings,
     cluster: Cluster,
+    private readonly dataSource: DataSource,
     private readonly vault: EndpointVault,
   ) {
     this.egress = new Egress({ allowNetworks: settings.allowNetworks });
@@ -39,15 +41,13 @@ export class EndpointCaller implements OnApplicationShutdown {
   }
 
   async test(endpoint: EndpointEntity, eventType: string | undefined): AnswerTo<typeof testWebhook> {
-    const { organizationId, id: endpointId, version: endpointVersion, subscriptions, headerNames } = endpoint;
+    const { subscriptions, headerNames } = endpoint;
     const type = eventType ?? subscriptions.find((each) => !each.endsWith('*')) ?? 'webhook.test';
     const body = eventBody(type, Date.now(), NO_DATA);
     const { result, headers } = await this.send(endpoint, body);
     if (result.kind === 'unsent')
       throw new ApiError('ServiceUnavailable', 'Godwit could not send the test. Try again shortly.');
-    if (result.kind === 'succeeded') {
-      await this.writer.append({ kind: 'test_succeeded', organizationId, endpointId, endpointVersion, at: Date.now() });
-    }
+    if (result.kind === 'succeeded') await this.noteSuccess(endpoint);
     return {
       status: result.kind === 'succeeded' ? 'delivered' : 'failed',
       response_status_code: result.statusCode,
@@ -65,6 +65,18 @@ export class EndpointCaller implements OnApplicationShutdown {
   onApplicationShutdown(): Promise<void> {
     this.writer.close();
     return this.egress.close();
+  }
+
+  /** Clears `degraded` at once. The row stays locked until health has the fact, so what health says next comes later. */
+  private noteSuccess({ organizationId, id: endpointId, version: endpointVersion }: EndpointEntity): Promise<void> {
+    return this.dataSource.transaction(async (transaction) => {
+      await transaction.query(
+        `UPDATE gateway.endpoints SET degraded_version = NULL
+         WHERE id = $1 AND reset_version <= $2 AND degraded_version IS NOT NULL`,
+        [endpointId, endpointVersion],
+      );
+      await this.writer.append({ kind: 'test_succeeded', organizationId, endpointId, endpointVersion, at: Date.now() });
+    });
   }
 
   private async send(

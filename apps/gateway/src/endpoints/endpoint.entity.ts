@@ -18,7 +18,7 @@ export class EndpointEntity {
   @Column('jsonb', { name: 'last_pause', nullable: true }) lastPause!: EndpointSaved['lastPause'];
   /** The version of the latest URL change or resume. */
   @Column('integer', { name: 'reset_version' }) resetVersion!: number;
-  /** While health says degraded: the reset that it knew of. A later reset clears the status before health hears of it. */
+  /** While health says degraded: the version that last failed. A later reset clears the status before health hears of it. */
   @Column({ type: 'integer', name: 'degraded_version', nullable: true, update: false }) degradedVersion!: number | null;
   @Column('bigint', { name: 'first_event_offset' }) firstEventOffset!: number;
   @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;

@@ -1,7 +1,9 @@
-import { ForwardMigration } from '@godwit/postgres';
+import { CREATE_OFFSETS_TABLE, ForwardMigration } from '@godwit/postgres';
 
 export class CreateConfiguration1798848000000 extends ForwardMigration {
   protected readonly sql = `
+    ${CREATE_OFFSETS_TABLE};
+
     CREATE TABLE organizations (
       id text COLLATE "C" PRIMARY KEY,
       name text NOT NULL,

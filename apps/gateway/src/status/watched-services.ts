@@ -7,4 +7,5 @@ export const watchedServices: Record<string, Topic[]> = {
   scheduler: [topics.attempts, topics.replays],
   'attempt-ledger': [topics.events, topics.attempts],
   replay: [topics.attempts],
+  'endpoint-health': [topics.attempts],
 };

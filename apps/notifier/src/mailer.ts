@@ -1,0 +1,58 @@
+import { required, SETTINGS, type Settings } from '@godwit/runtime';
+import { Inject, Injectable } from '@nestjs/common';
+import { createTransport, type NodemailerError } from 'nodemailer';
+import type { Email } from './notice-email.ts';
+
+export interface Refusal {
+  address: string;
+  permanent: boolean;
+  answer: string;
+}
+
+@Injectable()
+export class Mailer {
+  private readonly transport;
+  private readonly from;
+
+  constructor(@Inject(SETTINGS) settings: Settings) {
+    this.from = required(settings, 'mailFrom');
+    this.transport = createTransport({
+      ...required(settings, 'smtp'),
+      connectionTimeout: 15_000,
+      greetingTimeout: 30_000,
+      socketTimeout: 60_000,
+    });
+  }
+
+  /** Answers the recipients who did not get it. Throws when the fault is not this message's, nor a recipient's. */
+  async send({ id, ...email }: Email & { id: string }, recipients: string[]): Promise<Refusal[]> {
+    const { from } = this;
+    const errors = await this.transport
+      .sendMail({
+        ...email,
+        from,
+        to: recipients.map((address) => ({ name: '', address })),
+        messageId: `<${id}@${from.address.slice(from.address.lastIndexOf('@') + 1)}>`,
+        headers: { 'Auto-Submitted': 'auto-generated' },
+      })
+      .then(
+        ({ rejectedErrors = [] }) => rejectedErrors,
+        (error: unknown) => {
+          const { rejectedErrors, command, responseCode } = error as NodemailerError;
+          if (rejectedErrors?.length) return rejectedErrors;
+          if (command === 'DATA' && responseCode) return [error as NodemailerError];
+          throw error;
+        },
+      );
+    return errors.flatMap(({ recipient, response = '' }) =>
+      recipients
+        .filter((address) => recipient === undefined || address.toLowerCase() === recipient.toLowerCase())
+        .map((address) => ({ address, permanent: isPermanent(response), answer: response })),
+    );
+  }
+}
+
+/** 530 and the 5.7 class say that we may not send (RFC 4954, RFC 3463), which the operator can still put right. */
+function isPermanent(answer: string): boolean {
+  return answer.startsWith('5') && !/^(530|5\d\d[ -]5\.7\.)/.test(answer);
+}

@@ -31,7 +31,7 @@ describe('every route', () => {
     if (call === 'GET /v1/me') return ['publisher', ...customers];
     if (/^(POST \/v1\/events(\/batch)?|PUT \/v1\/organizations\/{id}|POST .*\/portal)$/.test(call))
       return ['publisher'];
-    if (/^(\w+ \/v1\/webhooks|GET \/v1\/events|GET \/v1\/event-types)/.test(call))
+    if (/^(\w+ \/v1\/webhooks|GET \/v1\/(events|event-types|stats$))/.test(call))
       return method === 'GET' ? customers : ['organization', 'portal'];
     return [];
   }
@@ -79,7 +79,7 @@ describe('every route', () => {
     const strangers = [await newKey(other.id), await newLink({}, api, other.id)].map(({ key }) => using(key));
 
     const own = (await routes()).filter(
-      ([method, path]) => /^\/v1\/(webhooks|events)/.test(path) && admitted(method, path).includes('portal'),
+      ([method, path]) => /^\/v1\/(webhooks|events|stats)/.test(path) && admitted(method, path).includes('portal'),
     );
     expect(own.length).toBeGreaterThan(7);
     for (const [method, template] of own) {

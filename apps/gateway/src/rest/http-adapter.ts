@@ -5,9 +5,11 @@ import { sendError } from './error.filter.ts';
 /** For a whole request to arrive. */
 const REQUEST_TIMEOUT_MS = 30_000;
 const HEADERS_TIMEOUT_MS = 10_000;
+/** Longer than any publishing call takes. */
+const STOP_GRACE_MS = 8000;
 
 export function newHttpAdapter(): FastifyAdapter {
-  return new FastifyAdapter({
+  const adapter = new FastifyAdapter({
     skipMiddie: true,
     requestTimeout: REQUEST_TIMEOUT_MS,
     http: { headersTimeout: HEADERS_TIMEOUT_MS, connectionsCheckingInterval: 1000 },
@@ -16,4 +18,11 @@ export function newHttpAdapter(): FastifyAdapter {
     genReqId: () => newId('req'),
     frameworkErrors: sendError,
   });
+  // A closing server no longer applies its timeouts, so one stalled client would keep it from stopping.
+  const fastify = adapter.getInstance();
+  fastify.addHook('preClose', (done) => {
+    setTimeout(() => fastify.server.closeAllConnections(), STOP_GRACE_MS).unref();
+    done();
+  });
+  return adapter;
 }

@@ -26,7 +26,7 @@ const ids = () => receiver.requests.map(({ id }) => id);
 async function replayHalfWay(count, answered, fields) {
   await org.must('PATCH', path(), { status: 'paused' });
   const published = [];
-  while (published.length < count) published.push(...(await org.publishMany(fields ? 10 : 500, fields)));
+  while (published.length < count) published.push(...(await org.publishMany(fields ? 1 : 500, fields)));
   await org.must('PATCH', path(), { status: 'active' });
   // Once this one has been attempted, those before it have been missed.
   const marker = await org.publish();

@@ -190,6 +190,14 @@ it('P9: refused requests use no quota, and neither deleting the endpoint nor ano
   await eventually(async () => expect([await stored('replays'), await stored('quotas')]).toEqual([[], []]));
 });
 
+it('P9: a repeat with the same Idempotency-Key uses no quota', async () => {
+  for (const repeated of [null, 'true']) {
+    const { status, headers } = await org.call('POST', path('/replay'), {}, { 'idempotency-key': 'once' });
+    expect([status, headers.get('idempotency-replay')]).toEqual([202, repeated]);
+  }
+  expect(await org.must('GET', path('/replays'))).toMatchObject({ data: [{}], quota: { remaining: 19 } });
+});
+
 it('P11: a resend finds an event published a moment ago, repeats a delivered one, and uses no quota', async () => {
   const id = await org.publish();
   expect(await resend(id)).toMatchObject({ status: 202, text: '' });

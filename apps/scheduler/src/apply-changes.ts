@@ -1,6 +1,6 @@
+import type { Changes, DeliveryKey } from '@godwit/policy';
 import { insertNew, rowSet, type Columns } from '@godwit/postgres';
 import type { EntityManager } from 'typeorm';
-import type { Changes, DeliveryKey } from './changes.ts';
 
 const key: Columns<DeliveryKey> = {
   endpoint_id: ['text', (row) => row.endpointId],

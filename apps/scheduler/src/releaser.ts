@@ -1,10 +1,10 @@
 import { topics } from '@godwit/contracts';
 import { Cluster, FactWriter, type PartitionOwner, type Position } from '@godwit/kafka';
+import type { Changes } from '@godwit/policy';
 import { StoredOffsets } from '@godwit/postgres';
 import { Loop, SETTINGS, within, type Settings } from '@godwit/runtime';
 import { Inject, Injectable } from '@nestjs/common';
 import { Agenda, type Entry } from './agenda.ts';
-import type { Changes } from './changes.ts';
 import { WaitingStore } from './waiting.store.ts';
 
 const ENDPOINTS_PER_ROUND = 200;

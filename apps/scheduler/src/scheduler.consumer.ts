@@ -1,9 +1,9 @@
 import { topics, type Topic } from '@godwit/contracts';
 import { Consumes, type Batch } from '@godwit/kafka';
+import { changesOf, isEmpty, type SchedulerFact } from '@godwit/policy';
 import { StoredOffsets } from '@godwit/postgres';
 import { Controller } from '@nestjs/common';
 import { applyChanges } from './apply-changes.ts';
-import { changesOf, isEmpty, type SchedulerFact } from './changes.ts';
 import { Releaser } from './releaser.ts';
 
 /** Keeps the table of waiting deliveries in step with their outcomes. First attempts that succeed cost it no SQL. */

@@ -24,18 +24,19 @@ const byHttpStatus: Record<number, status> = {
 const byName: Partial<Record<ApiError['name'], status>> = {
   RequestInProgress: status.ABORTED,
   WebhookLimitReached: status.FAILED_PRECONDITION,
+  WebhookPaused: status.FAILED_PRECONDITION,
   WebhookTooManySecrets: status.FAILED_PRECONDITION,
 };
 
 /** The status that ends a failed call. `metadata` has the call's request id, and becomes its trailers. */
 export function statusOf(error: unknown, metadata: Metadata): StatusObject {
-  const { status: httpStatus, name, code, message, param } = ApiError.from(error);
+  const { status: httpStatus, name, code, message, param, retryAfterSeconds } = ApiError.from(error);
   if (httpStatus === 500)
     log.error({ request_id: metadata.get('x-request-id')[0], stack: (error as Error).stack }, describeError(error));
   metadata.set('error-name', name);
   metadata.set('error-code', code);
   if (param !== undefined) metadata.set('error-param', param.slice(0, LONGEST_PARAM).replaceAll(/[^!-~]/g, '?'));
-  if (httpStatus === 429 || httpStatus === 503) metadata.set('retry-after', '1');
+  if (httpStatus === 429 || httpStatus === 503) metadata.set('retry-after', String(retryAfterSeconds));
   return {
     code: byName[name] ?? byHttpStatus[httpStatus] ?? status.INTERNAL,
     details: message.slice(0, LONGEST_MESSAGE).toWellFormed(),

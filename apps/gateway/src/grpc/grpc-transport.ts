@@ -11,6 +11,7 @@ import health from 'grpc-health-check';
 import { throwError } from 'rxjs';
 import { admitCalls } from './admit-calls.ts';
 import { Bridge } from './bridge.ts';
+import { validDescriptors } from './descriptors.ts';
 import { serveEventStream } from './event-stream.ts';
 import { healthService } from './health.ts';
 import { PACKAGE, type Rpc } from './rpcs.ts';
@@ -52,7 +53,8 @@ class GrpcTransport extends ServerGrpc {
         'grpc.keepalive_time_ms': PING_INTERVAL_MS,
       },
       onLoadPackageDefinition(definition: PackageDefinition, server: Server) {
-        new ReflectionService(definition).addToServer(server);
+        const files = { ...definition[`${PACKAGE}.Event`], fileDescriptorProtos: validDescriptors(definition) };
+        new ReflectionService({ files } as PackageDefinition).addToServer(server);
         const services = bridge.rpcs.map(({ service }) => service);
         server.addService(health.service, healthService(readiness, services));
       },

@@ -1,10 +1,14 @@
+import { protoFile } from '@godwit/contracts';
+import { loadSync } from '@grpc/proto-loader';
 import * as fc from 'fast-check';
 import protobuf from 'protobufjs';
+import descriptor from 'protobufjs/ext/descriptor/index.js';
 import { ApiError } from '../api/api-error.ts';
 import { time } from '../api/time.ts';
 import { gatewayOperations } from '../openapi/gateway-operations.ts';
 import { fieldsOf, jsonSchemaOf, withoutNull } from '../openapi/json-schema.ts';
 import { readEvent } from '../publishing/event-reader.ts';
+import { validDescriptors } from './descriptors.ts';
 import { fromJsonForm, prefixOf, TIMESTAMP, toJsonForm } from './json-form.ts';
 import { placesOf, readRequest } from './read-request.ts';
 import { findRpcs } from './rpcs.ts';
@@ -59,6 +63,17 @@ describe.each(rpcs)('$method agrees with its operation', ({ request, response, s
     for (const endpoint of [expected, expected.data?.list]) if (endpoint?.secret_hint) endpoint.secret = 'string';
     expect(outlineOfMessage(response)).toEqual(expected);
   });
+});
+
+it('gives reflection descriptors that name their imports, and their maps as protoc does', () => {
+  const files = validDescriptors(loadSync(protoFile, { keepCase: true })).map((bytes) =>
+    descriptor.FileDescriptorProto.decode(bytes),
+  );
+  const own = files.find((file) => file.package === 'godwit.v1');
+  expect(own.dependency).toEqual(files.filter((file) => file !== own).map(({ name }) => name));
+  const { field, nestedType } = own.messageType.find(({ name }) => name === 'TestWebhookResponse');
+  expect(nestedType.map(({ name }) => name)).toEqual(['RequestHeadersEntry']);
+  expect(field.find(({ name }) => name === 'request_headers').typeName).toBe('RequestHeadersEntry');
 });
 
 describe('reading a request', () => {

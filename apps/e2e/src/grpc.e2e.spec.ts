@@ -90,6 +90,18 @@ describe('unary calls', () => {
     expect(await publish()).toBe(await publish());
   });
 
+  it('repeat a stored refusal without nulls for what it lacks, as REST does', async () => {
+    const { rest, call } = await newOrganization();
+    const overGrpc = () => call('DeleteWebhook', {}, { 'idempotency-key': 'grpc' });
+    expect(refusalOf(await overGrpc())).toEqual(refusalOf(await overGrpc()));
+    const overRest = async () => {
+      const { body } = await rest.call('POST', '/v1/webhooks', '{', { 'idempotency-key': 'rest' });
+      return Object.keys(body.error);
+    };
+    const fields = ['type', 'code', 'name', 'message', 'doc_url', 'request_id'];
+    expect([await overRest(), await overRest()]).toEqual([fields, fields]);
+  });
+
   it('fail with the words of REST, whose doc_url leads to the error', async () => {
     const rest = await godwit.api.call('POST', '/v1/events/batch', { events: [event({ data: 1, type: 'a b' })] });
     const { name, code, param, message, doc_url } = rest.body.error;

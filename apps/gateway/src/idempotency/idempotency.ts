@@ -8,7 +8,7 @@ import { parseExactly } from '../api/exact-json.ts';
 import { organizationId } from '../api/fields.ts';
 import { IdempotencyStore, LEASE_MS, type Earlier, type Run } from './idempotency.store.ts';
 
-type Stored<T> = { answer: T } | { refusal: ConstructorParameters<typeof ApiError> };
+type Stored<T> = { answer: T } | { refusal: Pick<ApiError, 'name' | 'message' | 'param' | 'details'> };
 
 /** Runs a call once for each `Idempotency-Key`, and gives its answer or refusal to every repeat. */
 @Injectable()
@@ -34,7 +34,7 @@ export class Idempotency {
     } catch (error) {
       // A 429 or a 5xx asks for another try, which the same key must allow.
       if (error instanceof ApiError && error.status < 500 && error.status !== 429)
-        stored = { refusal: [error.name, error.message, error.param, error.details] };
+        stored = { refusal: { name: error.name, message: error.message, param: error.param, details: error.details } };
       throw error;
     } finally {
       clearInterval(renewing);
@@ -51,8 +51,9 @@ export class Idempotency {
       throw new ApiError('RequestInProgress', 'The first request with this Idempotency-Key is still running.');
     const stored = parseExactly(this.box.open(sealedAnswer, run.id)) as Stored<T>;
     onReplay();
-    if ('refusal' in stored) throw new ApiError(...stored.refusal);
-    return Promise.resolve(stored.answer);
+    if (!('refusal' in stored)) return Promise.resolve(stored.answer);
+    const { name, message, param, details } = stored.refusal;
+    throw new ApiError(name, message, param, details);
   }
 }
 

@@ -13,6 +13,9 @@ import { fromJsonForm, prefixOf, TIMESTAMP, toJsonForm } from './json-form.ts';
 import { placesOf, readRequest } from './read-request.ts';
 import { findRpcs } from './rpcs.ts';
 
+/** They have one possible value, and are there for Bird's SDKs. */
+const ONLY_FOR_BIRD = ['filter', 'destination'];
+
 const rpcs = findRpcs(gatewayOperations);
 const rpc = (name) => rpcs.find(({ method }) => method === name);
 const mapValues = (object, change) => Object.fromEntries(Object.entries(object).map(([k, v]) => [k, change(v)]));
@@ -37,8 +40,7 @@ function outlineOfSchema(whole) {
   if (schema.items) return { list: outlineOfSchema(schema.items) };
   if (schema.propertyNames) return { map: outlineOfSchema(schema.additionalProperties) };
   if (schema.type !== 'object') return { string: 'string', integer: 'int32', boolean: 'bool' }[schema.type] ?? 'bytes';
-  // A field that is always null is there only for Bird's SDKs.
-  const fields = fieldsOf(schema).filter((field) => field.schema.type !== 'null');
+  const fields = fieldsOf(schema).filter((field) => !ONLY_FOR_BIRD.includes(field.name));
   return Object.fromEntries(fields.map((field) => [field.name, outlineOfSchema(field.schema)]));
 }
 

@@ -100,7 +100,7 @@ function typeOf({ type, format, items }: JsonSchema): string {
 
 function limitsOf(schema: JsonSchema): string[] {
   return Object.entries(LIMITS).flatMap(([keyword, label]) => {
-    const value = schema[keyword];
+    const value = schema[keyword] as string | number | boolean | string[] | undefined;
     return value === undefined ? [] : `${label}: ${[value].flat().join(', ') || 'empty'}`;
   });
 }

@@ -22,6 +22,8 @@ const patch = ({ id }, fields) => org.must('PATCH', `/v1/webhooks/${id}`, fields
 const test = ({ id }) => org.must('POST', `/v1/webhooks/${id}/test`);
 const statusOf = async ({ id }) => (await org.must('GET', `/v1/webhooks/${id}`)).status;
 const healthOf = ({ id }) => org.must('GET', `/v1/webhooks/${id}/health`);
+const notifierState = async () =>
+  (await godwit.api.must('GET', '/v1/status')).services.find(({ name }) => name === 'notifier').state;
 const becomes = (endpoint, status) => eventually(async () => expect(await statusOf(endpoint)).toBe(status));
 const mailsTo = (address, count) =>
   eventually(() => (expect(mail.mailsTo(address)).toHaveLength(count), mail.mailsTo(address)), 60_000);
@@ -155,7 +157,9 @@ it('N5: a mail server that is away delays a notice, and a crash repeats it with 
 }, 120_000);
 
 it('N5: what happened while email was off is not sent once it is on', async () => {
+  await eventually(async () => expect(await notifierState()).toBe('up'));
   await notifier.stop();
+  await eventually(async () => expect(await notifierState()).toBe('down'));
   notifier.settings.GODWIT_SMTP_URL = '';
   await notifier.start();
   await degraded();

@@ -120,7 +120,9 @@ describe('an organization with a delivery in every state', () => {
     await eventually(async () => {
       const status = await godwit.api.must('GET', '/v1/status');
       expect(status).toMatchObject({ oldest_overdue_delivery: null, rejected_inbox_records: 0, unavailable: [] });
-      expect(status.services.filter(({ state, lag }) => state !== 'up' || lag !== 0)).toEqual([]);
+      expect(status.services.filter(({ state, lag }) => state !== 'up' || lag !== 0)).toEqual([
+        { name: 'notifier', state: 'off', lag: null, topics: [] },
+      ]);
       expect(
         ['accepted', 'delivered', 'failed', 'missed'].map((field) => total(status.throughput.series, field)),
       ).toEqual([4, 2, 4, 1]);

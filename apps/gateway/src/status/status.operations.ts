@@ -15,7 +15,9 @@ export const getStatus = {
     services: z.array(
       z.object({
         name: z.string(),
-        state: z.enum(['up', 'down', 'unknown']).describe('Unknown while Kafka does not answer'),
+        state: z
+          .enum(['up', 'down', 'off', 'unknown'])
+          .describe('Off for the notifier while email is not configured; unknown while Kafka does not answer'),
         lag: z.int().nullable().describe('Kafka records that it has still to handle'),
         topics: z.array(z.object({ name: z.string(), lag: z.int() })),
       }),

@@ -1,7 +1,7 @@
 import { questions } from '@godwit/contracts';
 import { Cluster, lagOf, rejectedTopic } from '@godwit/kafka';
-import { Asker, describeError, log, within } from '@godwit/runtime';
-import { Injectable } from '@nestjs/common';
+import { Asker, describeError, log, SETTINGS, within, type Settings } from '@godwit/runtime';
+import { Inject, Injectable } from '@nestjs/common';
 import { DataSource, In } from 'typeorm';
 import type { AnswerTo } from '../api/operation.ts';
 import { writeTime } from '../api/time.ts';
@@ -22,6 +22,7 @@ const WORST_ENDPOINTS = 20;
 @Injectable()
 export class StatusService {
   constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
     private readonly cluster: Cluster,
     private readonly dataSource: DataSource,
     private readonly asker: Asker,
@@ -60,12 +61,16 @@ export class StatusService {
   }
 
   private async services(): Promise<Status['services']> {
-    return (await lagOf(this.cluster, watchedServices)).map(({ group, running, topics }) => ({
-      name: group,
-      state: running ? 'up' : 'down',
-      lag: topics.reduce((sum, { lag }) => sum + lag, 0),
-      topics,
-    }));
+    return (await lagOf(this.cluster, watchedServices)).map(({ group, running, topics }) => {
+      if (group === 'notifier' && !running && !this.settings.smtp)
+        return { name: group, state: 'off', lag: null, topics: [] };
+      return {
+        name: group,
+        state: running ? 'up' : 'down',
+        lag: topics.reduce((sum, { lag }) => sum + lag, 0),
+        topics,
+      };
+    });
   }
 
   private async worstEndpoints(): Promise<Status['worst_endpoints']> {

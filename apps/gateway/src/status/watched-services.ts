@@ -8,4 +8,6 @@ export const watchedServices: Record<string, Topic[]> = {
   'attempt-ledger': [topics.events, topics.attempts],
   replay: [topics.attempts],
   'endpoint-health': [topics.attempts],
+  'gateway-health': [topics.health],
+  notifier: [topics.health],
 };

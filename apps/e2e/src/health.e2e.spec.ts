@@ -142,6 +142,16 @@ it('N5: a refused address holds up no other, and one that is put off gets its em
   expect([mail.mailsTo(owner).length, mail.mailsTo('nobody@example.com').length]).toEqual([1, 0]);
 });
 
+it('N5: a notice stays locked, on a connection that is not silent, while a slow mail server has it', async () => {
+  const accepted = Promise.withResolvers();
+  mail.onMail = () => accepted.promise;
+  await degraded();
+  const lively = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'godwit notifier'
+    AND state = 'idle in transaction' AND state_change > xact_start + interval '1.5 s'`;
+  await eventually(async () => expect(await godwit.sql(lively)).not.toEqual([])).finally(() => accepted.resolve());
+  await mailsTo(owner, 1);
+});
+
 it('N5: a mail server that is away delays a notice, and a crash repeats it with the same Message-ID', async () => {
   await mail.close();
   await degraded();

@@ -14,6 +14,7 @@ const LONGEST_REFUSAL_WAIT_MS = HOUR_MS / 4;
 /** About five days of tries. */
 const MOST_REFUSALS = 500;
 const STOP_PATIENCE_MS = 5000;
+const KEEP_ALIVE_MS = 2000;
 
 /** Sends queued notices. A notice stays locked while it is sent, so replicas share the work and a crash frees it. */
 @Injectable()
@@ -49,7 +50,6 @@ export class NoticeSender implements BeforeApplicationShutdown {
     const restMs = await this.dataSource.transaction(async (transaction) => {
       const notice = await lockNextDue(transaction);
       if (!notice) return POLL_MS;
-      await transaction.query(`SET LOCAL idle_in_transaction_session_timeout = '10min'`);
       await this.send(transaction, notice).catch(async (error: unknown) => {
         fault = { error };
         // To the back of the queue, in case it is this message that the server cannot cope with.
@@ -68,7 +68,8 @@ export class NoticeSender implements BeforeApplicationShutdown {
     if (!endpoint || waiting.length === 0) return finish(transaction, notice);
 
     const email = noticeEmail(this.settings, notice, endpoint);
-    const refused = await this.mailer.send({ ...email, id: `${endpointId}.${notice.type}.${notice.at}` }, waiting);
+    const id = `${endpointId}.${notice.type}.${notice.at}`;
+    const refused = await keptAlive(transaction, this.mailer.send({ ...email, id }, waiting));
     const again = refused.filter(({ permanent }) => !permanent && refusals < MOST_REFUSALS);
     for (const refusal of refused) {
       const sequel = again.includes(refusal) ? 'it will be tried again' : 'it is given up';
@@ -80,4 +81,10 @@ export class NoticeSender implements BeforeApplicationShutdown {
     const waitMs = Math.min(1000 * 2 ** refusals, LONGEST_REFUSAL_WAIT_MS);
     await postpone(transaction, { ...notice, settled: [...settled, ...done], refusals: refusals + 1 }, waitMs);
   }
+}
+
+/** Both ends drop a silent transaction sooner than a slow mail server may answer, and the email would then be repeated. */
+function keptAlive<T>(transaction: EntityManager, work: Promise<T>): Promise<T> {
+  const pings = new Loop('Holding a notice', () => transaction.query('SELECT 1').then(() => KEEP_ALIVE_MS));
+  return work.finally(() => pings.stop());
 }

@@ -179,3 +179,10 @@ it('N5: what happened while email was off is not sent once it is on', async () =
   const fresh = await degraded();
   expect((await mailsTo(owner, 1))[0].text).toContain(fresh.id);
 }, 120_000);
+
+it('N5: a replica that starts without email does not silence one that has it', async () => {
+  const replica = await godwit.startBeside(['notifier'], { GODWIT_SMTP_URL: '' });
+  await replica.kill();
+  await degraded();
+  await mailsTo(owner, 1);
+}, 120_000);

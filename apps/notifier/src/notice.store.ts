@@ -9,7 +9,10 @@ export interface QueuedNotice extends Notice {
   refusals: number;
 }
 
-/** Leaves out notices that are known already, and those from while email was off. */
+/**
+ * Leaves out notices that are known already, and those from while email was off.
+ * A replica without email may have noted it as off since this one started, which does not stop this one.
+ */
 export async function queueNotices(db: EntityManager, checkpoints: HealthCheckpointed[]): Promise<void> {
   const rows = checkpoints.flatMap(({ notices, ...about }) => notices.map((notice) => ({ ...about, ...notice })));
   const { sql, names, parameters } = rowSet(rows, {
@@ -21,7 +24,7 @@ export async function queueNotices(db: EntityManager, checkpoints: HealthCheckpo
   });
   await db.query(
     `INSERT INTO notifier.notices (${names}) SELECT * FROM ${sql}
-     WHERE at >= (SELECT on_since FROM notifier.email) ON CONFLICT DO NOTHING`,
+     WHERE NOT EXISTS (SELECT FROM notifier.email WHERE on_since > at) ON CONFLICT DO NOTHING`,
     parameters,
   );
 }

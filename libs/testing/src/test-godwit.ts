@@ -25,10 +25,10 @@ export class TestGodwit extends GodwitProcess {
   }
 
   /** Starts another process of the same install. */
-  async startBeside(services: string[]): Promise<TestGodwit> {
+  async startBeside(services: string[], overrides: Record<string, string> = {}): Promise<TestGodwit> {
     const ports = { GODWIT_PORT: String(await freePort()), GODWIT_GRPC_PORT: String(await freePort()) };
     // A replica cannot listen where the first one does, so questions go on being answered by the first.
-    const settings: Record<string, string> = { ...this.settings, ...ports };
+    const settings: Record<string, string> = { ...this.settings, ...ports, ...overrides };
     if (this.services.includes('gateway') && services.includes('gateway'))
       settings.GODWIT_GATEWAY_ADDRESS = `127.0.0.1:${await freePort()}`;
     const other = new TestGodwit(settings, services);

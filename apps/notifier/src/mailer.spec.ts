@@ -45,3 +45,13 @@ it('counts a refused message against all its recipients', async () => {
   const refusals = await send({}, '', ['a@example.com', 'b@example.com'], { onMail: () => 554 });
   expect(refusals.map(({ permanent }) => permanent)).toEqual([true, true]);
 });
+
+it.each([
+  ['550 5.1.1 No such user', true],
+  ['553 5.1.8 The domain of the sender does not exist', false],
+  ['501 5.1.7 Bad sender', false],
+  ['554 5.7.1 Relaying denied', false],
+])('N5: "%s" at a recipient is for good: %s', async (answer, permanent) => {
+  const refusals = await send({}, '', ['a@example.com'], { onRecipient: () => answer });
+  expect(refusals).toEqual([{ address: 'a@example.com', permanent, answer }]);
+});

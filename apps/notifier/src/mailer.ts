@@ -52,7 +52,10 @@ export class Mailer {
   }
 }
 
-/** 530 and the 5.7 class say that we may not send (RFC 4954, RFC 3463), which the operator can still put right. */
+/**
+ * 530 and the 5.7 class say that we may not send, and 5.1.7 and 5.1.8 that the sender is wrong (RFC 4954, RFC 3463).
+ * Servers may say so at a recipient, but the operator can still put it right.
+ */
 function isPermanent(answer: string): boolean {
-  return answer.startsWith('5') && !/^(530|5\d\d[ -]5\.7\.)/.test(answer);
+  return answer.startsWith('5') && !/^(530|5\d\d[ -]5\.(7\.|1\.[78]\b))/.test(answer);
 }

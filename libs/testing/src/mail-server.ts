@@ -26,8 +26,8 @@ export interface ReceivedMail extends Email {
   encrypted: boolean;
 }
 
-/** Answers an SMTP code to refuse with, or nothing to accept. */
-type Verdict = number | undefined;
+/** Answers an SMTP code to refuse with, alone or with its text, or nothing to accept. */
+type Verdict = number | `${number} ${string}` | undefined;
 
 export class MailServer {
   readonly mails: ReceivedMail[] = [];
@@ -100,6 +100,8 @@ export class MailServer {
   }
 }
 
-function refusal(responseCode: Verdict): Error | undefined {
-  return responseCode === undefined ? undefined : Object.assign(new Error('Refused'), { responseCode });
+function refusal(verdict: Verdict): Error | undefined {
+  if (verdict === undefined) return undefined;
+  const answer = String(verdict);
+  return Object.assign(new Error(answer.slice(4) || 'Refused'), { responseCode: parseInt(answer) });
 }

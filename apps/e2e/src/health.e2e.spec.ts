@@ -114,6 +114,20 @@ it('H3: a late failure on the old URL does not degrade the endpoint', async () =
   expect(await healthOf(endpoint)).toMatchObject({ status: 'active', data: [] });
 });
 
+it('H4, H8: a test waits 10 s for an answer, and its failure never degrades', async () => {
+  receiver.answer('/silent', () => new Promise(() => undefined));
+  const endpoint = await org.addEndpoint(receiver.url('/silent'), { events: ['none'] });
+  const result = await test(endpoint);
+  expect(result).toMatchObject({
+    status: 'failed',
+    response_status_code: null,
+    error: expect.stringContaining('10 s'),
+  });
+  // Its failure comes later in the same stream.
+  await degraded();
+  expect(await healthOf(endpoint)).toMatchObject({ status: 'active', data: [] });
+});
+
 it("shows others' text as text, and no secret, credentials or query", async () => {
   receiver.answer('/private?token=hidden', 500);
   const url = receiver.url('/private?token=hidden').replace('//', '//hidden:hidden@');

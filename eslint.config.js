@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import nx from '@nx/eslint-plugin';
+import reactHooks from 'eslint-plugin-react-hooks';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
@@ -13,6 +14,7 @@ const depConstraints = [
   { sourceTag: 'type:service', onlyDependOnLibsWithTags: libraries },
   { sourceTag: 'type:cli', onlyDependOnLibsWithTags: [...libraries, 'type:service'] },
   { sourceTag: 'type:testing', onlyDependOnLibsWithTags: libraries },
+  { sourceTag: 'type:browser', onlyDependOnLibsWithTags: [] },
   { sourceTag: 'type:kit', onlyDependOnLibsWithTags: [] },
   { sourceTag: 'type:example', onlyDependOnLibsWithTags: ['type:kit'] },
   { sourceTag: 'type:harness', onlyDependOnLibsWithTags: [...libraries, 'type:kit', 'type:testing'] },
@@ -50,8 +52,9 @@ export default defineConfig(
       ],
     },
   },
+  { files: ['apps/dashboard/src/**/*.{ts,tsx}'], extends: [reactHooks.configs.flat.recommended] },
   {
-    files: ['**/*.spec.ts', '*.config.js'],
+    files: ['**/*.spec.ts', '**/*.config.js'],
     extends: [ts.configs.disableTypeChecked],
     rules: boundaries(['@godwit/testing']),
   },

@@ -62,7 +62,7 @@ export function versionFolders(parent, prefix = '') {
     .map((name) => join(parent, name, 'bin'));
 }
 
-function pathFolders() {
+export function pathFolders() {
   return (process.env.PATH ?? '').split(delimiter).filter(Boolean);
 }
 
@@ -70,7 +70,7 @@ function pathFolders() {
  * @param {string[]} folders
  * @param {string} program
  */
-function programsIn(folders, program) {
+export function programsIn(folders, program) {
   return folders.map((folder) => resolve(folder, program)).filter((path) => existsSync(path));
 }
 

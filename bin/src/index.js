@@ -1,4 +1,5 @@
 export { installOnce } from './cache.js';
+export { findChromium } from './chromium.js';
 export { lockFolder } from './lock.js';
 export { run } from './run.js';
 export { SetupError } from './setup-error.js';

@@ -10,6 +10,9 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 /** Each holds a digest of what its step last worked from. */
 const PACKAGES_STAMP = join(ROOT, 'node_modules/.godwit-packages');
 const BUILD_STAMP = join(ROOT, 'node_modules/.godwit-build');
+const DASHBOARD_STAMP = join(ROOT, 'node_modules/.godwit-dashboard');
+
+const DASHBOARD = join(ROOT, 'apps/dashboard');
 
 /**
  * Installs the packages and builds the sources, each only if it is out of date. When neither is, this writes nothing
@@ -17,10 +20,11 @@ const BUILD_STAMP = join(ROOT, 'node_modules/.godwit-build');
  * @param {string} node
  */
 export async function prepareWorkspace(node) {
-  if (isInstalled() && isBuilt()) return;
+  if (isInstalled() && isBuilt() && isDashboardBuilt()) return;
   await whileSettingUp(join(ROOT, 'dist'), 'run Godwit once as the owner of that folder', async () => {
     if (!isInstalled()) await install();
     if (!isBuilt()) await build(node);
+    if (!isDashboardBuilt()) await buildDashboard();
   });
 }
 
@@ -41,6 +45,20 @@ async function build(node) {
   const args = ['node_modules/typescript/bin/tsc', '--build'];
   await run('The build failed: fix the errors above, and start again.', node, args, { cwd: ROOT });
   writeFileSync(BUILD_STAMP, digest);
+}
+
+async function buildDashboard() {
+  console.error('Building the dashboard…');
+  const digest = dashboardDigest();
+  const failure = 'The dashboard could not be built: fix the errors above, and start again.';
+  // Any other value would give a development build of React.
+  const env = { ...process.env, NODE_ENV: 'production' };
+  await run(failure, 'npm', ['run', '--silent', 'build'], { cwd: DASHBOARD, env });
+  writeFileSync(DASHBOARD_STAMP, digest);
+}
+
+function isDashboardBuilt() {
+  return holds(DASHBOARD_STAMP, dashboardDigest()) && existsSync(join(DASHBOARD, 'dist/site/index.html'));
 }
 
 function isInstalled() {
@@ -66,14 +84,26 @@ function packagesDigest() {
 }
 
 function sourcesDigest() {
-  const files = projects().flatMap((project) => [
-    join(project, 'tsconfig.json'),
-    ...readdirSync(join(project, 'src'), { recursive: true, encoding: 'utf8' })
-      .filter((name) => /(?<!\.spec)\.[jt]sx?$/.test(name))
-      .map((name) => join(project, 'src', name)),
-  ]);
+  const files = projects().flatMap((project) => [join(project, 'tsconfig.json'), ...sourcesOf(project)]);
+  return digestOf([join(ROOT, 'tsconfig.base.json'), ...files]);
+}
+
+function dashboardDigest() {
+  const setUp = ['index.html', 'package.json', 'vite.config.js'].map((name) => join(DASHBOARD, name));
+  return digestOf([join(ROOT, 'openapi.json'), ...setUp, ...sourcesOf(DASHBOARD)]);
+}
+
+/** @param {string} project */
+function sourcesOf(project) {
+  return readdirSync(join(project, 'src'), { recursive: true, encoding: 'utf8' })
+    .filter((name) => /(?<!\.spec)\.([jt]sx?|css|svg)$/.test(name))
+    .map((name) => join(project, 'src', name));
+}
+
+/** @param {string[]} files */
+function digestOf(files) {
   const hash = createHash('sha256').update(packagesDigest());
-  for (const file of [join(ROOT, 'tsconfig.base.json'), ...files]) {
+  for (const file of files) {
     const stats = statSync(file, { throwIfNoEntry: false });
     hash.update(JSON.stringify([file.slice(ROOT.length), stats?.size, stats?.mtimeMs]));
   }

@@ -3,6 +3,7 @@ import { listenError, nestOptions, publicUrlOf, rootModule, type StartService } 
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { Access } from './access/access.ts';
+import { serveDashboard } from './dashboard/serve-dashboard.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { startGrpc } from './grpc/grpc-transport.ts';
 import { INBOX_GROUP, InboxPositions } from './inbox/inbox-positions.ts';
@@ -16,11 +17,10 @@ export const start: StartService = async (context) => {
     ...nestOptions,
     bodyParser: false,
   });
-  admitRequests(app.getHttpAdapter().getInstance(), app.get(Access));
-  app
-    .getHttpAdapter()
-    .getInstance()
-    .decorate('docsUrl', `${publicUrlOf(context.settings)}/docs`);
+  const fastify = app.getHttpAdapter().getInstance();
+  admitRequests(fastify, app.get(Access));
+  fastify.decorate('docsUrl', `${publicUrlOf(context.settings)}/docs`);
+  await serveDashboard(fastify, context.settings);
   try {
     await app.listen(port, host);
     await startGrpc(app, context);

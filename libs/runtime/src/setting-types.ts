@@ -53,6 +53,15 @@ export const baseUrl = z
   )
   .transform((text) => new URL(text).href.replace(/\/+$/, ''));
 
+/** As a content security policy takes it, so a star may stand for subdomains. */
+export const origin = z
+  .string()
+  .regex(
+    /^https?:\/\/(\*\.)?[a-z\d-]+(\.[a-z\d-]+)*(:\d+)?\/?$/i,
+    'a comma-separated list of origins without a path, such as https://app.example.com,https://*.example.org',
+  )
+  .transform((text) => text.replace(/\/$/, ''));
+
 export const postgresUrl = z
   .string()
   .regex(/^postgres(ql)?:\/\//, 'a URL such as postgres://user:password@host/database');

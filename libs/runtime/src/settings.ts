@@ -8,6 +8,7 @@ import {
   key,
   list,
   network,
+  origin,
   postgresUrl,
   wholeNumber,
 } from './setting-types.ts';
@@ -22,6 +23,8 @@ const table = {
   port: ['GODWIT_PORT', wholeNumber(1, 65535).prefault('7400')],
   grpcPort: ['GODWIT_GRPC_PORT', wholeNumber(1, 65535).prefault('7401')],
   publicUrl: ['GODWIT_PUBLIC_URL', baseUrl.optional()],
+  productName: ['GODWIT_PRODUCT_NAME', text.max(60, 'at most 60 characters').prefault('Godwit')],
+  frameOrigins: ['GODWIT_FRAME_ORIGINS', list(origin).default([])],
   logLevel: [
     'GODWIT_LOG_LEVEL',
     z.enum(['debug', 'info', 'warn', 'error'], 'debug, info, warn or error').prefault('info'),

@@ -2,6 +2,7 @@ import { whoMay } from '../access/permissions.ts';
 import { errors } from '../api/api-error.ts';
 import type { Operation } from '../api/operation.ts';
 import { errorAnswer, inReadingOrder, INTRODUCTION, parametersOf, tagOf, templateOf } from './document.ts';
+import { escape } from '../escape-html.ts';
 import { errorCauses } from './error-causes.ts';
 import { fieldsOf, jsonSchemaOf, withoutNull, type Field, type JsonSchema } from './json-schema.ts';
 
@@ -103,8 +104,4 @@ function limitsOf(schema: JsonSchema): string[] {
     const value = schema[keyword] as string | number | boolean | string[] | undefined;
     return value === undefined ? [] : `${label}: ${[value].flat().join(', ') || 'empty'}`;
   });
-}
-
-function escape(text: string): string {
-  return text.replaceAll(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }

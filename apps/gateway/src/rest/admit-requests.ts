@@ -6,6 +6,7 @@ import { sendError } from './error.filter.ts';
 import { readBodies } from './read-bodies.ts';
 
 const unknownPath: Guarded = { access: 'any-key', method: 'GET' };
+const openFile: Guarded = { access: 'public', method: 'GET' };
 const undeclared: Guarded = { access: 'operator', method: 'GET' };
 
 /** Checks the key, and then reads the body. A Nest guard would run only after a stranger's whole body had been read. */
@@ -15,7 +16,8 @@ export function admitRequests(fastify: FastifyInstance, access: Access): void {
   fastify.decorateRequest('response', null);
   fastify.addHook('onRequest', (request, reply, done) => {
     reply.header('x-request-id', request.id);
-    const call = request.routeOptions.config.operation ?? (request.is404 ? unknownPath : undeclared);
+    const { operation, open } = request.routeOptions.config;
+    const call = operation ?? (open ? openFile : request.is404 ? unknownPath : undeclared);
     const refuse = (error: unknown) => sendError(error, request, reply);
     const admit = (grant: Grant | null) => {
       request.grant = grant;

@@ -6,6 +6,8 @@ import type { Operation } from '../api/operation.ts';
 declare module 'fastify' {
   interface FastifyContextConfig {
     operation?: Operation;
+    /** A file that needs no key, and is no call of the API. */
+    open?: boolean;
   }
   interface FastifyRequest {
     /** Null on a public route. */

@@ -1,0 +1,25 @@
+import { useQuery } from '@tanstack/react-query';
+import { healthQuery, replaysQuery } from '../api/queries.ts';
+import { useEndpoint } from '../endpoints/endpoint-scope.ts';
+import { LatestReplay } from './latest-replay.tsx';
+import { Leftovers } from './leftovers.tsx';
+import { OutagePanel } from './outage-panel.tsx';
+import { useRecovery } from './use-recovery.ts';
+
+/** What is wrong with the endpoint, and the way out. It follows from the API alone, so a reload loses nothing. */
+export function Recovery() {
+  const { org, endpoint } = useEndpoint();
+  const health = useQuery(healthQuery(org, endpoint.id)).data;
+  const replays = useQuery(replaysQuery(org, endpoint.id)).data;
+  const run = useRecovery();
+  const latest = replays?.data[0];
+  // The test and the resume make the endpoint active before the last step is taken.
+  const inOutage = endpoint.status !== 'active' || run.running || run.error !== null;
+  return (
+    <>
+      {inOutage && <OutagePanel health={health} quota={replays?.quota} run={run} />}
+      {replays && latest && <LatestReplay key={latest.id} replay={latest} quota={replays.quota} />}
+      {!inOutage && replays && <Leftovers health={health} latest={latest} quota={replays.quota} />}
+    </>
+  );
+}

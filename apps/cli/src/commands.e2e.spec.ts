@@ -180,6 +180,13 @@ it('godwit dev shows an event fail, retry and arrive, and can be run again', asy
     await run.prints('| To: owner@example.com');
     const call = client(install.GODWIT_PORT, /GODWIT_API_KEY=(\S+)/.exec(run.output)[1], 'demo');
     expect((await call('GET', '/v1/webhooks')).data).toHaveLength(1);
+
+    const shop = client(install.GODWIT_PORT, /\/dashboard#token=(\S+)/.exec(run.output)[1], 'sample-shop');
+    await eventually(async () => {
+      const statuses = (await shop('GET', '/v1/webhooks')).data.map(({ status }) => status);
+      expect(statuses).toHaveLength(4);
+      expect(statuses).toEqual(expect.arrayContaining(['active', 'degraded', 'paused']));
+    });
     run.ctrlC();
     expect(await run.exitCode).toBe(0);
   }

@@ -4,6 +4,7 @@ import { checkSettings } from './check-settings.ts';
 import { dataFolder } from './data-folder.ts';
 import { playDemo } from './demo/demo.ts';
 import { startMailCatcher } from './demo/mail-catcher.ts';
+import { startSampleTraffic } from './demo/sample-traffic.ts';
 import { startOneMachine } from './one-machine.ts';
 import { serve } from './serve.ts';
 
@@ -19,6 +20,8 @@ export function dev(): Promise<never> {
     };
     const godwit = await startOneMachine(join(dataFolder(settings), 'dev'), env, onStop);
     console.log(`Godwit is ready at ${godwit.url}\n`);
+    const traffic = await startSampleTraffic(godwit);
+    onStop.defer(() => traffic.stop());
     await playDemo(godwit);
   });
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { sleep, StartupError } from '@godwit/runtime';
+import { sleep } from '@godwit/runtime';
 import type { OneMachine } from '../one-machine.ts';
+import { demoCall, type DemoCall } from './demo-call.ts';
 import { startDemoReceiver } from './demo-receiver.ts';
 
 interface Attempt {
@@ -20,19 +21,20 @@ const POLL_MS = 200;
 
 /** Shows one event fail, retry and arrive, through the public API alone, and then what to try next. */
 export async function playDemo(godwit: OneMachine): Promise<void> {
-  await call(godwit, 'PUT', `/v1/organizations/${ORGANIZATION}`, { name: 'Demo', owner_emails: ['owner@example.com'] });
-  const endpointId = await replaceEndpoint(godwit);
+  const call = demoCall(godwit, ORGANIZATION);
+  await call('PUT', `/v1/organizations/${ORGANIZATION}`, { name: 'Demo', owner_emails: ['owner@example.com'] });
+  const endpointId = await replaceEndpoint(call);
   console.log(
     `Publishing an event for the organization "${ORGANIZATION}", whose endpoint is a receiver in this process.`,
   );
-  await call(godwit, 'POST', '/v1/events', EVENT);
+  await call('POST', '/v1/events', EVENT);
 
   const attemptsPath = `/v1/webhooks/${endpointId}/attempts`;
   const deadline = Date.now() + STORY_TIMEOUT_MS;
   let attempts: Attempt[] = [];
   while (!attempts.some(({ status }) => status === 'delivered') && Date.now() < deadline) {
     await sleep(POLL_MS);
-    attempts = (await call<{ data: Attempt[] }>(godwit, 'GET', attemptsPath)).data;
+    attempts = (await call<{ data: Attempt[] }>('GET', attemptsPath)).data;
   }
   console.log('\nThe attempt log:');
   for (const { attempted_at, attempt_number, status, response_status_code } of attempts.toReversed())
@@ -41,19 +43,23 @@ export async function playDemo(godwit: OneMachine): Promise<void> {
 }
 
 /** The receiver of an earlier run is gone, so its endpoint goes too. Those that the user added stay. */
-async function replaceEndpoint(godwit: OneMachine): Promise<string> {
-  const earlier = await call<{ data: { id: string; description?: string }[] }>(godwit, 'GET', '/v1/webhooks?limit=100');
+async function replaceEndpoint(call: DemoCall): Promise<string> {
+  const earlier = await call<{ data: { id: string; description?: string }[] }>('GET', '/v1/webhooks?limit=100');
   for (const { id, description } of earlier.data)
-    if (description === DESCRIPTION) await call(godwit, 'DELETE', `/v1/webhooks/${id}`);
+    if (description === DESCRIPTION) await call('DELETE', `/v1/webhooks/${id}`);
   const secret = `whsec_${randomBytes(32).toString('base64')}`;
   const endpoint = { url: await startDemoReceiver(secret), events: ['*'], description: DESCRIPTION, secret };
-  return (await call<{ id: string }>(godwit, 'POST', '/v1/webhooks', endpoint)).id;
+  return (await call<{ id: string }>('POST', '/v1/webhooks', endpoint)).id;
 }
 
 function nextSteps({ url, adminKey, adminKeyFile }: OneMachine, attemptsPath: string): string {
   const curl = (path: string) => `curl ${url}${path} -H "Authorization: Bearer $GODWIT_API_KEY"`;
   return `
-Try this in another terminal. The receiver goes on printing what arrives, and Ctrl-C stops everything.
+Open the dashboard, where two sample customers have traffic, and an endpoint to recover:
+
+  ${url}/dashboard${adminKeyFile ? `#token=${adminKey}` : ''}
+
+Or try this in another terminal. The receiver goes on printing what arrives, and Ctrl-C stops everything.
 
   export GODWIT_API_KEY=${adminKeyFile ? adminKey : '"$GODWIT_ADMIN_KEY"'}
 
@@ -64,24 +70,4 @@ Try this in another terminal. The receiver goes on printing what arrives, and Ct
   ${curl(attemptsPath)} \\
     -H 'X-Organization-Id: ${ORGANIZATION}'
 `;
-}
-
-async function call<Answer>(
-  { url, adminKey }: OneMachine,
-  method: string,
-  path: string,
-  body?: object,
-): Promise<Answer> {
-  const response = await fetch(url + path, {
-    method,
-    headers: {
-      authorization: `Bearer ${adminKey}`,
-      ...(path.startsWith('/v1/webhooks') && { 'x-organization-id': ORGANIZATION }),
-      ...(body && { 'content-type': 'application/json' }),
-    },
-    body: JSON.stringify(body),
-  });
-  if (!response.ok)
-    throw new StartupError(`The demo's ${method} ${path} got a ${response.status}: ${await response.text()}`);
-  return (response.status === 204 ? undefined : await response.json()) as Answer;
 }

@@ -10,7 +10,7 @@ export const start = together(
       group: 'attempt-ledger',
       topics: [topics.events, topics.attempts],
       owner: LedgerOffsets,
-      paceMs: 200,
+      paceMs: 400,
     }),
   (context) => startAnswering('ledger', LedgerAnswersModule, context),
 );

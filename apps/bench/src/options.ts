@@ -22,7 +22,7 @@ export function parseOptions(argv: string[]): Options {
     .addOption(someOf('--senders <names>', [godwit, relay]))
     .option('--rounds <count>', 'how many times to run everything', wholeNumber, 1)
     .option('--duration <seconds>', "the measured window, in place of each scenario's own", wholeNumber)
-    .option('--warm-up <seconds>', 'full load before each measurement', wholeNumber, 3)
+    .option('--warm-up <seconds>', 'full load before each measurement', wholeNumber, 8)
     .option('--profile <folder>', "write a CPU profile of the sender's Node process for each measurement")
     .option('--receivers', 'measure the receiver kit beside a plain receiver, in place of the senders')
     .option('--json', 'print the figures of every round as JSON, in place of the table')

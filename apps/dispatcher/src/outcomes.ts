@@ -5,7 +5,7 @@ import type { Delivery } from './delivery.ts';
 import { MAX_WINDOW } from './lanes/lane.ts';
 
 /** Nobody waits for an outcome, so they go in bulk. This is also the traffic that a crash sends again. */
-const LINGER_MS = 20;
+const LINGER_MS = 50;
 const MAX_PENDING_BYTES = 16 * 1024 * 1024;
 
 /** Stores in `attempts` what became of each delivery. Only then is its work finished. */

@@ -6,6 +6,6 @@ import { Runner } from './runner.ts';
 
 export const start = together(
   (context) =>
-    startConsuming(ReplayModule, context, { group: 'replay', topics: [topics.attempts], owner: Runner, paceMs: 100 }),
+    startConsuming(ReplayModule, context, { group: 'replay', topics: [topics.attempts], owner: Runner, paceMs: 250 }),
   (context) => startAnswering('replay', ReplayAnswersModule, context),
 );

@@ -9,6 +9,7 @@ import { Replayer } from './replayer.ts';
 /** Each holds one answer of the ledger at a time, which is what bounds memory. */
 const WORKERS = 4;
 const SEARCH_INTERVAL_MS = 10_000;
+const HURRY_MS = 1000;
 const AFTER_FAILURE_MS = 500;
 const STOP_PATIENCE_MS = 5000;
 
@@ -22,6 +23,7 @@ export class Runner implements PartitionOwner {
   private readonly catchUpTo = new Map<number, number | null>();
   /** Only a hint: the table holds the truth. */
   private readonly turns = new Map<string, { partition: number; at: number }>();
+  private wokenAt = 0;
   private readonly stepping = new Set<string>();
   private readonly workers = Array.from({ length: WORKERS }, () => new Loop('Replaying', () => this.work()));
   private readonly searching = new Loop('Looking for replays', () => this.search());
@@ -32,6 +34,10 @@ export class Runner implements PartitionOwner {
     private readonly store: ProgressStore,
     private readonly replayer: Replayer,
   ) {}
+
+  get hurried(): boolean {
+    return Date.now() - this.wokenAt < HURRY_MS;
+  }
 
   async assign(partitions: number[]): Promise<Position[]> {
     const positions = await this.offsets.positions(topics.attempts, partitions);
@@ -55,6 +61,7 @@ export class Runner implements PartitionOwner {
 
   wake(endpointId: string, partition: number, at = 0): void {
     this.turns.set(endpointId, { partition, at: Math.min(at, this.turns.get(endpointId)?.at ?? at) });
+    this.wokenAt = Date.now();
     for (const worker of this.workers) worker.wake();
   }
 

@@ -10,7 +10,7 @@ export const start = together(
       group: 'scheduler',
       topics: [topics.attempts, topics.replays],
       owner: Releaser,
-      paceMs: 50,
+      paceMs: 250,
     }),
   (context) => startAnswering('scheduler', SchedulerAnswersModule, context),
 );

@@ -13,6 +13,7 @@ const LEAST_REST_MS = 20;
 const LONGEST_REST_MS = 60_000;
 /** For an outcome to reach Kafka, and for clocks that differ between machines. */
 const MARGIN_MS = 5000;
+const HURRY_MS = 1000;
 const TAKE_BACK_INTERVAL_MS = 5000;
 const STOP_PATIENCE_MS = 5000;
 
@@ -24,6 +25,7 @@ export class Releaser implements PartitionOwner {
   private readonly appliedTo = new Map<number, number>();
   /** For a partition with overdue releases: how far to apply `attempts` before believing that they have no answer. */
   private readonly doubts = new Map<number, { startByBefore: number; attemptsEnd: number }>();
+  private releasedAt = 0;
   private readonly writer;
   private readonly releasing = new Loop('Releasing deliveries', () => this.release());
   private readonly takingBack = new Loop('Taking back unanswered deliveries', () => this.takeBack());
@@ -35,6 +37,11 @@ export class Releaser implements PartitionOwner {
     private readonly store: WaitingStore,
   ) {
     this.writer = new FactWriter(cluster, topics.deliveries);
+  }
+
+  /** A backlog goes on only when the answers to its last window are read. */
+  get hurried(): boolean {
+    return Date.now() - this.releasedAt < HURRY_MS;
   }
 
   get partitions(): number[] {
@@ -88,6 +95,7 @@ export class Releaser implements PartitionOwner {
     const now = Date.now();
     // A window is twice the lane's concurrency, so its second half may wait for one timeout.
     const released = await this.store.release(entries, now, now + this.settings.requestTimeoutMs + MARGIN_MS);
+    if (released.length > 0) this.releasedAt = now;
     // A crash here leaves them released and unanswered, until `takeBack` finds them.
     await this.writer.appendAll(released);
     const nextDue = new Map((await this.store.nextDue(entries)).map(({ endpointId, dueAt }) => [endpointId, dueAt]));

@@ -41,6 +41,8 @@ export interface Position {
 
 /** The stateful side of a consumer. One partition number stands for that partition of every topic that it reads. */
 export interface PartitionOwner {
+  /** While this is true, work waits for the next batch, and a paced consumer fetches more often. */
+  readonly hurried?: boolean;
   /**
    * Prepares new partitions and answers where to start in each topic; what it leaves out is not read.
    * It is called again if it throws. `signal` aborts when the answer is no longer wanted.

@@ -242,7 +242,7 @@ export class Membership {
     const behind = nextOffset < Number(highWatermark);
     this.heartbeat = () => payload.heartbeat();
     try {
-      await this.pace.beforeBatch(behind);
+      await this.pace.beforeBatch(behind, this.options.owner.hurried);
       const content = topic.foreign
         ? { records: [], raw: rawRecords(messages) }
         : { records: await this.reader.read(topic, partition, messages) };

@@ -1,6 +1,6 @@
 export { installOnce } from './cache.js';
 export { findChromium } from './chromium.js';
-export { lockFolder } from './lock.js';
+export { isLocked, lockFolder } from './lock.js';
 export { run } from './run.js';
 export { SetupError } from './setup-error.js';
 export { findJava, findMaven, findPostgres } from './tools.js';

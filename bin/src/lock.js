@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { randomInt, randomUUID } from 'node:crypto';
-import { closeSync, constants, mkdirSync, openSync, readdirSync, rmSync } from 'node:fs';
+import { closeSync, constants, existsSync, mkdirSync, openSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 
@@ -32,6 +32,15 @@ export async function lockFolder(folder, waitMs) {
 }
 
 /**
+ * Whether a living process holds the lock on `folder`. This changes nothing.
+ * @param {string} folder
+ */
+export function isLocked(folder) {
+  const claims = join(folder, '.lock');
+  return existsSync(claims) && readdirSync(claims).some((name) => isHeld(join(claims, name)));
+}
+
+/**
  * @param {string} claims
  * @returns {Lock | undefined}
  */
@@ -54,9 +63,15 @@ function claim(claims) {
 
 /** @param {string} path */
 function keepIfHeld(path) {
+  const held = isHeld(path);
+  if (!held) rmSync(path, { force: true });
+  return held;
+}
+
+/** @param {string} path */
+function isHeld(path) {
   const fd = openPipe(path, constants.O_WRONLY);
-  if (fd === undefined) rmSync(path, { force: true });
-  else closeSync(fd);
+  if (fd !== undefined) closeSync(fd);
   return fd !== undefined;
 }
 

@@ -1,5 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { compareCliPublish } from './cli-publish.ts';
 import { measure } from './measure.ts';
 import { parseOptions, type Options } from './options.ts';
 import { compareReceivers } from './receivers/compare.ts';
@@ -15,6 +16,7 @@ try {
   const options = parseOptions(process.argv);
   if (process.platform !== 'linux') throw new Error('The benchmark reads /proc, so it runs only on Linux.');
   if (options.receivers) console.log(await compareReceivers(options, interruption.signal));
+  else if (options.cliPublish) console.log(await compareCliPublish(options, interruption.signal));
   else console.log((options.json ? json : table)(await run(options)));
 } catch (error) {
   console.error(`The benchmark failed. ${error instanceof Error ? error.message : String(error)}`);

@@ -33,13 +33,22 @@ export interface Figures {
   repeats: number;
 }
 
-/** Starts a sender, runs one scenario on it, checks that nothing was lost, and stops it. */
-export async function measure(
+export function measure(
   sender: Sender,
   scenario: Scenario,
   options: MeasureOptions,
   interrupted: AbortSignal,
 ): Promise<Figures> {
+  return runTrial(sender, scenario, interrupted, (trial) => warmUpAndTime(trial, options));
+}
+
+/** Starts a sender with the scenario's endpoints, has `load` use it, checks that nothing was lost, and stops it. */
+export async function runTrial<Outcome>(
+  sender: Sender,
+  scenario: Scenario,
+  interrupted: AbortSignal,
+  load: (trial: Trial) => Promise<Outcome>,
+): Promise<Outcome> {
   const fault = new AbortController();
   const fail = (error: unknown): void => fault.abort(error);
   const signal = AbortSignal.any([interrupted, fault.signal]);
@@ -59,7 +68,7 @@ export async function measure(
       receiver.trust(secret);
       endpoints.set(id, receiver.endpoint);
     });
-    const figures = await warmUpAndTime({ running, scenario, tally, fail, signal }, options);
+    const figures = await load({ running, scenario, tally, fail, signal });
     if (running.loggedEventIds) await checkLog(running.loggedEventIds, endpoints, signal);
     signal.throwIfAborted();
     return figures;
@@ -70,7 +79,7 @@ export async function measure(
   }
 }
 
-interface Trial {
+export interface Trial {
   running: RunningSender;
   scenario: Scenario;
   tally: Tally;

@@ -12,6 +12,7 @@ export interface Options {
   warmUp: number;
   profile?: string;
   receivers?: true;
+  cliPublish?: true;
   json?: true;
 }
 
@@ -25,6 +26,7 @@ export function parseOptions(argv: string[]): Options {
     .option('--warm-up <seconds>', 'full load before each measurement', wholeNumber, 8)
     .option('--profile <folder>', "write a CPU profile of the sender's Node process for each measurement")
     .option('--receivers', 'measure the receiver kit beside a plain receiver, in place of the senders')
+    .option('--cli-publish', 'measure "godwit publish" from a file beside the batch scenario, in place of the senders')
     .option('--json', 'print the figures of every round as JSON, in place of the table')
     .parse(argv)
     .opts<Options>();

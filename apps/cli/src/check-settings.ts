@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { listenError, log, readSettings, settingVariables, StartupError, type Settings } from '@godwit/runtime';
 
 /** Meant for clients and for the tests, and often set in the same shell. */
-const OTHER_VARIABLES = ['GODWIT_URL', 'GODWIT_API_KEY', 'GODWIT_TEST_SERVERS'];
+const OTHER_VARIABLES = ['GODWIT_URL', 'GODWIT_API_KEY', 'GODWIT_WEBHOOK_SECRET', 'GODWIT_TEST_SERVERS'];
 
 /** Reads the settings, points out likely typos among them, and applies the log level. */
 export function checkSettings(env: NodeJS.ProcessEnv): Settings {

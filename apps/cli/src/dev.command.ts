@@ -1,7 +1,6 @@
-import { join } from 'node:path';
 import { publicUrlOf, type Settings } from '@godwit/runtime';
 import { checkSettings } from './check-settings.ts';
-import { dataFolder } from './data-folder.ts';
+import { dataFolder, playgroundFolder } from './data-folder.ts';
 import { playDemo } from './demo/demo.ts';
 import { startMailCatcher } from './demo/mail-catcher.ts';
 import { startSampleTraffic } from './demo/sample-traffic.ts';
@@ -18,7 +17,7 @@ export function dev(): Promise<never> {
       ...(await caughtEmail(settings)),
       GODWIT_ALLOW_NETWORKS: [...settings.allowNetworks, ...LOOPBACK_NETWORKS].join(),
     };
-    const godwit = await startOneMachine(join(dataFolder(settings), 'dev'), env, onStop);
+    const godwit = await startOneMachine(playgroundFolder(dataFolder(settings)), env, onStop);
     console.log(`Godwit is ready at ${godwit.url}\n`);
     const traffic = await startSampleTraffic(godwit);
     onStop.defer(() => traffic.stop());

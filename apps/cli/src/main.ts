@@ -1,4 +1,5 @@
 import { Argument, program } from 'commander';
+import { addClientCommands } from './client/commands.ts';
 import { serviceNames, type ServiceName } from './services.ts';
 
 // Each command loads its own code, so that none pays for the others.
@@ -28,5 +29,7 @@ program
   .command('rebuild')
   .description('rebuild it from Kafka, beside a running or a stopped install')
   .action(async () => (await import('./health.command.ts')).rebuild());
+
+addClientCommands(program);
 
 await program.parseAsync();

@@ -2,9 +2,11 @@ import { join } from 'node:path';
 import { localUrl, log, readSettings, required, settingVariables } from '@godwit/runtime';
 import { freePort, keptSecret } from '@godwit/servers';
 import { checkPorts } from './check-settings.ts';
-import { claimDataFolder } from './data-folder.ts';
+import { claimDataFolder } from './claim-data-folder.ts';
+import { ADMIN_KEY_FILE } from './data-folder.ts';
+import { noteServing, noteStart } from './last-start.ts';
 import { startOwnServers } from './own-servers.ts';
-import { noteStart } from './reach-install.ts';
+import { neededForRepair } from './reach-install.ts';
 import { serviceNames } from './services.ts';
 import { startServices } from './start-services.ts';
 
@@ -17,7 +19,7 @@ export interface OneMachine {
 
 /** The keys that are generated unless they are set: their file in the data folder, and how they begin. */
 const KEYS = {
-  GODWIT_ADMIN_KEY: ['admin-key', 'gw_'],
+  GODWIT_ADMIN_KEY: [ADMIN_KEY_FILE, 'gw_'],
   GODWIT_ENCRYPTION_KEY: ['encryption-key', ''],
   GODWIT_INTERNAL_KEY: ['internal-key', ''],
 } as const;
@@ -41,13 +43,15 @@ export async function startOneMachine(
     if (variable.endsWith('_ADDRESS') && isUnset(variable)) filled[variable] = `127.0.0.1:${await freePort()}`;
 
   const servers = await startOwnServers(folder, given, onStop);
-  await noteStart(folder, env, servers);
+  const gateway = { url: localUrl(given), keepsAdminKey: !given.adminKey };
+  await noteStart(folder, { given: neededForRepair(env), servers, gateway });
 
   const settings = readSettings({ ...filled, ...servers });
   await startServices(serviceNames, settings, onStop);
+  await noteServing(folder, onStop);
   return {
-    url: localUrl(settings),
+    url: gateway.url,
     adminKey: required(settings, 'adminKey'),
-    adminKeyFile: given.adminKey ? undefined : join(folder, KEYS.GODWIT_ADMIN_KEY[0]),
+    adminKeyFile: given.adminKey ? undefined : join(folder, ADMIN_KEY_FILE),
   };
 }

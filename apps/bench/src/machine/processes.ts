@@ -43,8 +43,8 @@ export function parseStat(stat: string): ProcessUse {
 }
 
 /** The sum of each one's peak. It errs high: peaks need not coincide, and shared pages count in every process. */
-export function peakRssMib(processes: ProcessUse[]): number {
-  const peakKib = ({ pid }: ProcessUse): number =>
+export function peakRssMib(processes: { pid: number }[]): number {
+  const peakKib = ({ pid }: { pid: number }): number =>
     Number(/^VmHWM:\s*(\d+)/m.exec(readProcessFile(pid, 'status'))?.[1] ?? 0);
   return sum(processes.map(peakKib)) / 1024;
 }

@@ -8,7 +8,7 @@ import { RestApi } from './rest-api.ts';
 import { SenderProcess } from './sender-process.ts';
 import type { Sender } from './sender.ts';
 
-const CLI = new URL('../../../cli/dist/main.js', import.meta.url);
+export const CLI = new URL('../../../cli/dist/main.js', import.meta.url);
 
 /** `godwit up` with its durable defaults, whatever settings the shell has. */
 export const godwit: Sender = {
@@ -41,6 +41,7 @@ export const godwit: Sender = {
     return {
       port,
       process: up,
+      adminKey,
       addEndpoint,
       publishRequest,
       openStream: (onAnswer, fail) => openGrpcStream(grpcPort, adminKey, onAnswer, fail),

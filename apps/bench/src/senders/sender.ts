@@ -10,6 +10,8 @@ export interface Sender {
 export interface RunningSender extends AsyncDisposable {
   port: number;
   process: SenderProcess;
+  /** Absent when the sender is not Godwit. */
+  adminKey?: string;
   /** Makes the organization too, if need be. */
   addEndpoint(organization: number, url: string): Promise<{ id: string; secret: string }>;
   /** The whole HTTP request that publishes these events. */

@@ -5,7 +5,7 @@ import { demoCall, type DemoCall } from './demo-call.ts';
 import { sampleCustomers, sampleTypes, type SampleCustomer } from './sample-customers.ts';
 import { startSampleReceiver } from './sample-receiver.ts';
 
-const FIRST_EVENTS = 60;
+const FIRST_EVENTS = 30;
 const INTERVAL_MS = 2000;
 
 /** Gives the dashboard something to show: endpoints that are healthy, flaky, failing and paused, and a trickle of events. */

@@ -59,6 +59,7 @@ export const healthQuery = (org: string, id: string, query: PageQuery = {}) =>
   queryOptions({
     queryKey: ['health', org, id, query],
     queryFn: () => answerOf(api(org).GET('/v1/webhooks/{id}/health', { params: { path: { id }, query } })),
+    refetchInterval: LIVE_MS,
   });
 
 export const statsQuery = (org: string, id: string, range: Range) =>

@@ -40,17 +40,16 @@ export function CatalogPage({ editable }: { editable?: boolean }) {
             keyOf={({ name }) => name}
             columns={[
               {
-                name: 'Name',
-                cell: ({ name }) => (
-                  <Link className="row-link" to={linkTo({ type: name })}>
-                    <code className="strong">{name}</code>
-                  </Link>
-                ),
-              },
-              {
-                name: 'Description',
+                name: 'Event type',
                 kind: 'wide',
-                cell: ({ description }) => <span className="muted">{description}</span>,
+                cell: ({ name, description }) => (
+                  <>
+                    <Link className="row-link" to={linkTo({ type: name })}>
+                      <code className="strong">{name}</code>
+                    </Link>
+                    <div className="muted">{description}</div>
+                  </>
+                ),
               },
               ...(editable ? [actions] : []),
             ]}

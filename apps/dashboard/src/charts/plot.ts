@@ -60,8 +60,8 @@ export function plotOptions(
         .toReversed()
         .map(({ colour }): uPlot.Series =>
           kind === 'bars'
-            ? { fill: colour, width: 0, points: { show: false }, paths: uPlot.paths.bars?.({ size: [0.72, 18] }) }
-            : { stroke: colour, width: 1.5, points: { show: true, size: 3, width: 0, fill: colour } },
+            ? { fill: colour, width: 0, points: { show: false }, paths: uPlot.paths.bars?.({ size: [0.72, 28] }) }
+            : { stroke: colour, width: 1.5, points: { show: true, size: 4, width: 0, fill: colour } },
         ),
     ],
     hooks: { setCursor: [({ cursor }) => onPoint(cursor.idx ?? null)] },

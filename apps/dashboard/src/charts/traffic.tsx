@@ -7,6 +7,8 @@ import { Segmented } from '../ui/segmented.tsx';
 import { Chart } from './chart.tsx';
 import { colours } from './plot.ts';
 
+const FEWEST_STEPS = 12;
+
 const ranges: Record<Range, string> = { '1h': '1 h', '6h': '6 h', '24h': '24 h', retention: 'All' };
 
 /** Figures, with the caller's own after the success rate, above the charts of outcomes and latency. */
@@ -17,7 +19,10 @@ export function Traffic({
   traffic: Pick<Stats, 'series' | 'step_seconds'>;
   children: ReactNode;
 }) {
-  const { series: steps, step_seconds: stepSeconds } = traffic;
+  const { series, step_seconds: stepSeconds } = traffic;
+  // The charts start with the traffic, so that a new endpoint's is not a sliver at the edge.
+  const first = series.findIndex(({ delivered, failed, missed }) => delivered + failed + missed > 0);
+  const steps = series.slice(Math.max(0, Math.min(first, series.length - FEWEST_STEPS)));
   const axis = { starts: steps.map(({ start }) => start), stepSeconds };
   const outcome = (name: string, key: 'delivered' | 'failed' | 'missed', colour: string) => ({
     name,

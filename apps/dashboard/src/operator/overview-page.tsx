@@ -61,7 +61,7 @@ function Throughput({ status }: { status: Status }) {
         note={`${count(Number(peak.toPrecision(2)))} a second at the peak`}
       />
       <Figure
-        name="Oldest overdue delivery"
+        name="Oldest overdue"
         value={
           overdue ? <Distance to={overdue.due_at} /> : unavailable.includes('oldest_overdue_delivery') ? '–' : 'None'
         }
@@ -71,15 +71,11 @@ function Throughput({ status }: { status: Status }) {
               at an endpoint of {overdue.organization_id}
             </Link>
           ) : (
-            'of those waiting for their turn'
+            'of the waiting deliveries'
           )
         }
       />
-      <Figure
-        name="Rejected inbox records"
-        value={rejected === null ? '–' : count(rejected)}
-        note="invalid records from Kafka"
-      />
+      <Figure name="Rejected records" value={rejected === null ? '–' : count(rejected)} note="from the Kafka inbox" />
     </Traffic>
   );
 }

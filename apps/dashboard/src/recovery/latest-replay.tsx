@@ -10,19 +10,21 @@ import { verdictOn } from './replay-text.ts';
 const NEWS_MS = 10 * 60_000;
 
 /** A replay that left events behind at its limit stays in view until another is made. */
-export function LatestReplay({ replay, quota }: { replay: Replay; quota: Quota }) {
-  const { since, until, include_missed, finished_at, capped } = replay;
-  const [shown, setShown] = useState(
-    () => capped || finished_at === null || Date.now() - Date.parse(finished_at) < NEWS_MS,
+export function LatestReplay({ replay, quota }: { replay: Replay | undefined; quota: Quota }) {
+  const [hiddenId, setHiddenId] = useState(() =>
+    replay?.finished_at && !replay.capped && Date.now() - Date.parse(replay.finished_at) > NEWS_MS
+      ? replay.id
+      : undefined,
   );
-  if (!shown) return null;
+  if (!replay || replay.id === hiddenId) return null;
+  const { id, since, until, include_missed, finished_at, capped } = replay;
   const { tone, title, advice } = verdictOn(replay);
   const afterwards = capped ? (
     <ReplayButton window={{ since, until, include_missed }} quota={quota}>
       Continue the replay
     </ReplayButton>
   ) : (
-    <button className="button quiet icon" aria-label="Dismiss" onClick={() => setShown(false)}>
+    <button className="button quiet icon" aria-label="Dismiss" onClick={() => setHiddenId(id)}>
       <X />
     </button>
   );

@@ -1,4 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
+import { useEffect } from 'react';
 import { healthQuery, replaysQuery } from '../api/queries.ts';
 import { useEndpoint } from '../endpoints/endpoint-scope.ts';
 import { LatestReplay } from './latest-replay.tsx';
@@ -15,10 +16,14 @@ export function Recovery() {
   const latest = replays?.data[0];
   // The test and the resume make the endpoint active before the last step is taken.
   const inOutage = endpoint.status !== 'active' || run.running || run.error !== null;
+  const { forget } = run;
+  useEffect(() => {
+    if (!inOutage) forget();
+  }, [inOutage, forget]);
   return (
     <>
       {inOutage && <OutagePanel health={health} quota={replays?.quota} run={run} />}
-      {replays && latest && <LatestReplay key={latest.id} replay={latest} quota={replays.quota} />}
+      {replays && <LatestReplay replay={latest} quota={replays.quota} />}
       {!inOutage && replays && <Leftovers health={health} latest={latest} quota={replays.quota} />}
     </>
   );

@@ -42,6 +42,7 @@ export function useRecovery() {
   const stopped = run.isError || failedTest !== undefined;
   return {
     start: run.mutate,
+    forget: run.reset,
     running: run.isPending,
     stopped,
     /** Of the run that is under way or has stopped short. */

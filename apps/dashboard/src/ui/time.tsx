@@ -6,9 +6,11 @@ import { TabValue, useTabValue } from './tab-value.ts';
 const chosenZone = new TabValue('godwit.zone');
 
 export function Time({ at }: { at: string }) {
+  const zone = useZone();
   return (
     <time dateTime={at} title={at}>
-      {timeText(at, useZone())}
+      {timeText(at, zone)}
+      {zone && ` ${zone}`}
     </time>
   );
 }

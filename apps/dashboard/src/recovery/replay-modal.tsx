@@ -46,7 +46,7 @@ export function ReplayModal({ onClose }: { onClose: () => void }) {
         <Field label="From" hint={zone ?? 'Local time'}>
           <input name="since" type="datetime-local" required defaultValue={toField(dayAgo, zone)} />
         </Field>
-        <Field label="To" hint="Leave empty for now">
+        <Field label="To" hint="Empty means up to now">
           <input name="until" type="datetime-local" />
         </Field>
       </div>

@@ -19,6 +19,7 @@ const tones: Record<State, Tone | 'neutral'> = {
   stopped: 'warning',
   up: 'good',
   down: 'bad',
+  off: 'neutral',
   unknown: 'neutral',
 };
 

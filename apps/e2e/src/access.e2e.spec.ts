@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { ApiClient, eventually, TestGodwit } from '@godwit/testing';
 
 const URL_OF_NOBODY = 'http://127.0.0.1:9/';
@@ -113,7 +115,7 @@ describe('keys', () => {
     expect(await org.all('/v1/webhooks')).toMatchObject([{ id }]);
   });
 
-  it('revokes at once on this gateway and soon on another, with the links that a publisher key made', async () => {
+  it('revokes at once, and for publishing on another gateway soon, with the links that a publisher key made', async () => {
     const other = await godwit.startBeside(['gateway']);
     try {
       const [own, publisher, link] = [await newKey(), await newPublisherKey(), await newLink()];
@@ -126,7 +128,9 @@ describe('keys', () => {
       for (const { id } of [own, link]) await api.must('DELETE', `/v1/organizations/${org.id}/keys/${id}`);
       await api.must('DELETE', `/v1/publisher-keys/${publisher.id}`);
       expect(await statuses(godwit.url)).toEqual([401, 401, 401, 401]);
-      await eventually(async () => expect(await statuses(other.url)).toEqual([401, 401, 401, 401]), 5000);
+      expect(await statuses(other.url)).toEqual([401, 401, 401, 401]);
+      const publishing = () => using(publisher.key, other.url).call('POST', '/v1/events', org.event());
+      await eventually(async () => expect((await publishing()).status).toBe(401), 5000);
     } finally {
       await other.kill();
     }
@@ -138,6 +142,20 @@ describe('keys', () => {
     await api.must('DELETE', `/v1/organizations/${org.id}`);
     await api.newOrganization({}, org.id);
     for (const { key } of keys) expect((await whoIs(key)).status).toBe(401);
+  });
+
+  it('refuses a call of a deleted organization that was admitted before its id was used again', async () => {
+    const { key } = await newKey();
+    expect((await whoIs(key)).status).toBe(200);
+    const headers = { authorization: `Bearer ${key}`, expect: '100-continue' };
+    const early = request(`${godwit.url}/v1/webhooks`, { method: 'POST', headers });
+    await once(early, 'continue');
+    await api.must('DELETE', `/v1/organizations/${org.id}`);
+    await api.newOrganization({}, org.id);
+
+    const [answer] = await once(early.end(JSON.stringify({ url: URL_OF_NOBODY, events: ['*'] })), 'response');
+    expect(answer.resume().statusCode).toBe(401);
+    expect(await org.all('/v1/webhooks')).toEqual([]);
   });
 
   it('finds a new key among many unknown ones', async () => {

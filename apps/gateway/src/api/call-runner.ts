@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Access } from '../access/access.ts';
 import type { Grant } from '../access/caller.ts';
 import { Idempotency } from '../idempotency/idempotency.ts';
 import { Allowance } from './allowance.ts';
@@ -21,13 +22,16 @@ export interface Running {
   onReplay: () => void;
 }
 
-/** What surrounds every call but publishing, in any interface: a bound on calls under way, and idempotency. */
+/** What surrounds every call but publishing, in any interface: a bound, a fresh look at the key, and idempotency. */
 @Injectable()
 export class CallRunner {
   private readonly ofCustomers = new Allowance(MOST_CALLS, MOST_CALLS_OF_ORGANIZATION);
   private readonly ofOperator = new Allowance(MOST_CALLS, MOST_CALLS);
 
-  constructor(private readonly idempotency: Idempotency) {}
+  constructor(
+    private readonly access: Access,
+    private readonly idempotency: Idempotency,
+  ) {}
 
   /** What `work` answers must survive JSON. */
   async run<T>(call: Running, work: () => Promise<T>): Promise<T> {
@@ -37,6 +41,7 @@ export class CallRunner {
     if (!allowance.take(holder, 1))
       throw new ApiError('TooManyRequests', 'Too many calls are under way at once. Try again shortly.');
     try {
+      await this.access.confirm(call.grant.caller);
       return await (key === undefined ? work() : this.idempotency.once(key, call, work));
     } finally {
       allowance.giveBack(holder, 1);

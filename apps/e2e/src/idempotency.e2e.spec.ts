@@ -69,6 +69,32 @@ it('frees the key after a 500, and after three hours', async () => {
   expect(outcome(await create())).toEqual([201, null, undefined]);
 });
 
+it('D8: makes a change once although it failed after its commit, and answers only once it holds', async () => {
+  await godwit.sql(`CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE division_by_zero; END'`);
+  async function afterFailing(call) {
+    key = randomUUID();
+    await godwit.sql('CREATE TRIGGER stuck BEFORE DELETE ON gateway.outbox FOR EACH ROW EXECUTE FUNCTION refuse()');
+    const failures = [(await call()).status, (await call()).status];
+    await godwit.sql('DROP TRIGGER stuck ON gateway.outbox');
+    expect(failures).toEqual([500, 500]);
+    return call();
+  }
+
+  const created = await afterFailing(create);
+  expect(outcome(created)).toEqual([201, 'true', undefined]);
+  expect(await org.all('/v1/webhooks')).toMatchObject([{ id: created.body.id }]);
+  const path = `/v1/webhooks/${created.body.id}`;
+  const { body } = await afterFailing(() => keyed('POST', `${path}/rotate-secret`));
+  expect(await org.must('GET', path)).toMatchObject({ secret_hint: body.secret.slice(-4) });
+  expect(
+    await godwit.sql(
+      `SELECT jsonb_array_length(secrets) AS count FROM gateway.endpoints WHERE organization_id = '${org.id}'`,
+    ),
+  ).toEqual([{ count: 2 }]);
+  for (const deleted of [path, `/v1/organizations/${org.id}`])
+    expect(outcome(await afterFailing(() => keyed('DELETE', deleted)))).toEqual([204, 'true', undefined]);
+});
+
 it('refuses a repeat while the first runs on another gateway, and runs it once that gateway has died', async () => {
   const other = await godwit.startBeside(['gateway']);
   receiver.answer('/hang', (_request, _response, nth) => (nth === 1 ? 'hang' : 204));

@@ -7,6 +7,7 @@ import { byAge } from '../api/entity-listing.ts';
 import type { AnswerTo, CallOf } from '../api/operation.ts';
 import { readPage, type Page } from '../api/pages.ts';
 import { writeTime } from '../api/time.ts';
+import { Idempotency } from '../idempotency/idempotency.ts';
 import { findOrganization } from '../organizations/find-organization.ts';
 import type { Caller } from './caller.ts';
 import { KeyEntity } from './key.entity.ts';
@@ -23,6 +24,7 @@ export class KeysService {
   constructor(
     private readonly dataSource: DataSource,
     private readonly keyring: Keyring,
+    private readonly idempotency: Idempotency,
   ) {}
 
   create(
@@ -37,7 +39,7 @@ export class KeysService {
       if ((await transaction.countBy(KeyEntity, keysOf(organizationId))) >= MOST_KEYS)
         throw new ApiError('KeyLimitReached', `There are ${MOST_KEYS} ${kind} keys already. Revoke one first.`);
       const { key, stored } = await storeNewKey(transaction, { kind, organizationId, description: description ?? '' });
-      return { ...present(stored), key };
+      return this.idempotency.keep(transaction, { ...present(stored), key });
     });
   }
 

@@ -4,6 +4,7 @@ import { DataSource, LessThan } from 'typeorm';
 import { ApiError } from '../api/api-error.ts';
 import type { AnswerTo, CallOf } from '../api/operation.ts';
 import { writeTime } from '../api/time.ts';
+import { Idempotency } from '../idempotency/idempotency.ts';
 import { findOrganization } from '../organizations/find-organization.ts';
 import type { Caller } from './caller.ts';
 import { KeyEntity } from './key.entity.ts';
@@ -25,6 +26,7 @@ export class PortalLinks implements OnModuleDestroy {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly dataSource: DataSource,
+    private readonly idempotency: Idempotency,
   ) {}
 
   create(
@@ -48,13 +50,13 @@ export class PortalLinks implements OnModuleDestroy {
 
       const readOnly = body.read_only ?? false;
       const link = await storeNewKey(transaction, { kind: 'portal', organizationId, madeBy, readOnly, expiresAt });
-      return {
+      return this.idempotency.keep(transaction, {
         id: link.stored.id,
         // Browsers send a fragment neither to the server nor in a referrer.
         url: `${publicUrlOf(this.settings)}/dashboard/organizations/${organizationId}#token=${link.key}`,
         read_only: readOnly,
         expires_at: writeTime(expiresAt),
-      };
+      });
     });
   }
 

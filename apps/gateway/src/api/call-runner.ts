@@ -22,6 +22,12 @@ export interface Running {
   onReplay: () => void;
 }
 
+/** A call's answer, which must survive JSON. Without `status`, it has its operation's. */
+export interface Outcome<T> {
+  body: T;
+  status?: number;
+}
+
 /** What surrounds every call but publishing, in any interface: a bound, a fresh look at the key, and idempotency. */
 @Injectable()
 export class CallRunner {
@@ -33,8 +39,7 @@ export class CallRunner {
     private readonly idempotency: Idempotency,
   ) {}
 
-  /** What `work` answers must survive JSON. */
-  async run<T>(call: Running, work: () => Promise<T>): Promise<T> {
+  async run<T>(call: Running, work: () => Promise<Outcome<T>>): Promise<Outcome<T>> {
     const key = checkIdempotencyKey(call.operation, call.idempotencyKey);
     const own = call.grant.caller.organizationId;
     const [allowance, holder] = own === null ? [this.ofOperator, ''] : [this.ofCustomers, own];

@@ -39,7 +39,7 @@ export class EndpointOutbox implements OnApplicationShutdown {
     () => this.flush(),
   );
   private readonly leftovers = new Loop('Announcing changes to endpoints', async () => {
-    await this.flushing.join();
+    await this.announced();
     return LEFTOVER_INTERVAL_MS;
   });
 
@@ -82,8 +82,13 @@ export class EndpointOutbox implements OnApplicationShutdown {
       });
     });
     // After a crash or a failure here, the loop over leftovers finishes the change.
-    await this.flushing.join();
+    await this.announced();
     return result;
+  }
+
+  /** Resolves once Kafka has every change that was committed before. */
+  announced(): Promise<void> {
+    return this.flushing.join();
   }
 
   async onApplicationShutdown(): Promise<void> {

@@ -7,6 +7,7 @@ import { byAge, fetchSortedBy } from '../api/entity-listing.ts';
 import type { AnswerTo, CallOf } from '../api/operation.ts';
 import { readPage, type Listing, type Order } from '../api/pages.ts';
 import { Catalog } from '../catalog/catalog.ts';
+import { Idempotency } from '../idempotency/idempotency.ts';
 import { findOrganization } from '../organizations/find-organization.ts';
 import { EndpointCaller } from './endpoint-caller.ts';
 import { changeUrl, pause, resume, type HealthInput } from './endpoint-changes.ts';
@@ -27,6 +28,7 @@ import { presentEndpoint } from './present-endpoint.ts';
 const MOST_ENDPOINTS = 100;
 
 type Fields = CallOf<typeof updateWebhook>['body'];
+type Edit = (endpoint: EndpointEntity, eventsEnd: number) => HealthInput[];
 
 @Injectable()
 export class EndpointsService {
@@ -36,6 +38,7 @@ export class EndpointsService {
     private readonly vault: EndpointVault,
     private readonly caller: EndpointCaller,
     private readonly catalog: Catalog,
+    private readonly idempotency: Idempotency,
   ) {}
 
   async create(organizationId: string, body: CallOf<typeof createWebhook>['body']): AnswerTo<typeof createWebhook> {
@@ -63,7 +66,7 @@ export class EndpointsService {
       this.fill(endpoint, { description: null, rate_limit: null, headers: null, ...body });
       const secret = this.vault.addSecret(endpoint, body.secret);
       await save(endpoint);
-      return { ...presentEndpoint(endpoint), secret };
+      return this.idempotency.keep(transaction, { ...presentEndpoint(endpoint), secret });
     });
   }
 
@@ -86,23 +89,23 @@ export class EndpointsService {
   async update(organizationId: string, id: string, body: Fields): Promise<Endpoint> {
     if (body.events !== undefined) await this.catalog.checkSubscriptions(body.events);
     if (body.url !== undefined) await this.caller.checkUrl(body.url);
-    const updated = await this.edit(organizationId, id, (endpoint, eventsEnd) => {
+    const change: Edit = (endpoint, eventsEnd) => {
       const facts = body.url === undefined ? [] : changeUrl(endpoint, body.url);
       this.fill(endpoint, body);
       if (body.status === 'paused') facts.push(...pause(endpoint, eventsEnd, false));
       if (body.status === 'active') facts.push(...resume(endpoint, eventsEnd));
       return facts;
-    });
-    return presentEndpoint(updated);
+    };
+    return this.edit(organizationId, id, change, presentEndpoint);
   }
 
-  async rotateSecret(organizationId: string, id: string): Promise<{ secret: string }> {
+  rotateSecret(organizationId: string, id: string): Promise<{ secret: string }> {
     let secret = '';
-    await this.edit(organizationId, id, (endpoint) => {
+    const change: Edit = (endpoint) => {
       secret = this.vault.addSecret(endpoint);
       return [];
-    });
-    return { secret };
+    };
+    return this.edit(organizationId, id, change, () => ({ secret }));
   }
 
   async test(organizationId: string, id: string, eventType: string | undefined): AnswerTo<typeof testWebhook> {
@@ -112,22 +115,19 @@ export class EndpointsService {
   delete(organizationId: string, id: string): Promise<void> {
     return this.outbox.change(organizationId, async ({ transaction, remove }) => {
       await remove(await findEndpoint(transaction, organizationId, id));
+      await this.idempotency.keep(transaction, undefined);
     });
   }
 
   /** Saves a new version of an endpoint. */
-  edit(
-    organizationId: string,
-    id: string,
-    change: (endpoint: EndpointEntity, eventsEnd: number) => HealthInput[],
-  ): Promise<EndpointEntity> {
+  edit<T>(organizationId: string, id: string, change: Edit, answerOf: (saved: EndpointEntity) => T): Promise<T> {
     return this.outbox.change(organizationId, async ({ transaction, save, announce, eventsEnd }) => {
       const endpoint = await findEndpoint(transaction, organizationId, id);
       endpoint.version++;
       endpoint.updatedAt = new Date();
       for (const fact of change(endpoint, eventsEnd)) await announce(fact);
       await save(endpoint);
-      return endpoint;
+      return this.idempotency.keep(transaction, answerOf(endpoint));
     });
   }
 

@@ -40,11 +40,11 @@ export class Bridge {
     const grant = await this.grant(rpc, metadata);
     const request = readRequest(rpc, bytes);
     const input = { ...placesOf(rpc, request), idempotencyKey: textOf(metadata, 'idempotency-key') };
-    const work = async () => (await this.invoke(operation, grant, input)) ?? {};
-    const answer = operation.publishes
+    const work = async () => ({ body: await this.invoke(operation, grant, input) });
+    const { body = {} } = operation.publishes
       ? await work()
       : await this.runner.run({ operation, grant, ...input, content: canonical(request), onReplay }, work);
-    return fromJsonForm(rpc.response, answer);
+    return fromJsonForm(rpc.response, body);
   }
 
   async invoke(operation: Operation, grant: Grant, input: Input): Promise<Fields | undefined> {

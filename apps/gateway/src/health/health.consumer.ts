@@ -30,8 +30,11 @@ export class HealthConsumer {
       !paused && resetVersion <= health.outage.endpointVersion;
     const found = await this.dataSource.manager.findOneBy(EndpointEntity, { organizationId, id });
     if (!found || !holds(found)) return;
-    await this.endpoints.edit(organizationId, id, (endpoint, eventsEnd) =>
-      holds(endpoint) ? pause(endpoint, eventsEnd, true) : [],
+    await this.endpoints.edit(
+      organizationId,
+      id,
+      (endpoint, eventsEnd) => (holds(endpoint) ? pause(endpoint, eventsEnd, true) : []),
+      () => undefined,
     );
   }
 }

@@ -64,11 +64,15 @@ export class IdempotencyStore implements OnModuleDestroy {
     await this.dataSource.query(sql, [id, token]);
   }
 
-  async finish({ id, token }: Run, sealedAnswer: string): Promise<void> {
-    await this.dataSource.query(
-      `UPDATE gateway.idempotent_calls SET sealed_answer = $3, expires_at = now() + interval '3 h' WHERE ${STILL_MINE}`,
+  /** Answers false if the key has an answer already, or has gone to another run. */
+  async finish({ id, token }: Run, sealedAnswer: string, db = this.dataSource.manager): Promise<boolean> {
+    const finished = await select(
+      db,
+      `UPDATE gateway.idempotent_calls SET sealed_answer = $3, expires_at = now() + interval '3 h'
+       WHERE ${STILL_MINE} RETURNING id`,
       [id, token, sealedAnswer],
     );
+    return finished.length > 0;
   }
 
   async release({ id, token }: Run): Promise<void> {

@@ -1,24 +1,30 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { createHash, hash, randomUUID } from 'node:crypto';
 import { isDatabaseUnavailable } from '@godwit/postgres';
 import { describeError, log, SecretBox } from '@godwit/runtime';
 import { Injectable } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
 import { ApiError } from '../api/api-error.ts';
-import type { Running } from '../api/call-runner.ts';
+import type { Outcome, Running } from '../api/call-runner.ts';
 import { parseExactly } from '../api/exact-json.ts';
 import { organizationId } from '../api/fields.ts';
+import { EndpointOutbox } from '../endpoints/endpoint.outbox.ts';
 import { IdempotencyStore, LEASE_MS, type Earlier, type Run } from './idempotency.store.ts';
 
-type Stored<T> = { answer: T } | { refusal: Pick<ApiError, 'name' | 'message' | 'param' | 'details'> };
+type Stored<T> = { answer: Outcome<T> } | { refusal: Pick<ApiError, 'name' | 'message' | 'param' | 'details'> };
 
 /** Runs a call once for each `Idempotency-Key`, and gives its answer or refusal to every repeat. */
 @Injectable()
 export class Idempotency {
+  private readonly running = new AsyncLocalStorage<Run>();
+
   constructor(
     private readonly store: IdempotencyStore,
     private readonly box: SecretBox,
+    private readonly outbox: EndpointOutbox,
   ) {}
 
-  async once<T>(key: string, call: Running, work: () => Promise<T>): Promise<T> {
+  async once<T>(key: string, call: Running, work: () => Promise<Outcome<T>>): Promise<Outcome<T>> {
     const run = runOf(key, call);
     const earlier = await this.store.begin(run).catch((error: unknown) => {
       if (!isDatabaseUnavailable(error)) throw error;
@@ -29,29 +35,49 @@ export class Idempotency {
     const renewing = setInterval(() => void this.store.renew(run).catch(report), LEASE_MS / 4);
     let stored: Stored<T> | undefined;
     try {
-      stored = { answer: await work() };
+      stored = { answer: await this.running.run(run, work) };
       return stored.answer;
     } catch (error) {
-      // A 429 or a 5xx asks for another try, which the same key must allow.
+      // A 429 or a 5xx asks for another try, which the same key must allow, unless an answer was kept.
       if (error instanceof ApiError && error.status < 500 && error.status !== 429)
         stored = { refusal: { name: error.name, message: error.message, param: error.param, details: error.details } };
       throw error;
     } finally {
       clearInterval(renewing);
       // After a failure or a crash here, the lease runs out and the key is free again.
-      const sealed = stored && this.box.seal(JSON.stringify(stored), run.id);
-      await (sealed ? this.store.finish(run, sealed) : this.store.release(run)).catch(report);
+      await (stored ? this.store.finish(run, this.seal(run, stored)) : this.store.release(run)).catch(report);
     }
   }
 
-  private replay<T>(run: Run, { requestHash, sealedAnswer }: Earlier, { onReplay }: Running): Promise<T> {
+  /**
+   * Stores `body` as the answer to the present call, if that has a key, in the transaction that makes its change. So no
+   * failure or crash after the commit can make a repeat do the change again.
+   */
+  async keep<T>(transaction: EntityManager, body: T): Promise<T> {
+    const run = this.running.getStore();
+    if (run && !(await this.store.finish(run, this.seal(run, { answer: { body } }), transaction)))
+      throw new ApiError('RequestInProgress', 'A repeat of this request has taken over its Idempotency-Key.');
+    return body;
+  }
+
+  private seal(run: Run, stored: Stored<unknown>): string {
+    return this.box.seal(JSON.stringify(stored), run.id);
+  }
+
+  private async replay<T>(
+    run: Run,
+    { requestHash, sealedAnswer }: Earlier,
+    { onReplay }: Running,
+  ): Promise<Outcome<T>> {
     if (requestHash !== run.requestHash)
       throw new ApiError('IdempotencyKeyReuse', 'This Idempotency-Key was used for another request. Make a new one.');
     if (sealedAnswer === null)
       throw new ApiError('RequestInProgress', 'The first request with this Idempotency-Key is still running.');
     const stored = parseExactly(this.box.open(sealedAnswer, run.id)) as Stored<T>;
+    // Rule D8: the first run may have ended before Kafka had its change.
+    await this.outbox.announced();
     onReplay();
-    if (!('refusal' in stored)) return Promise.resolve(stored.answer);
+    if (!('refusal' in stored)) return stored.answer;
     const { name, message, param, details } = stored.refusal;
     throw new ApiError(name, message, param, details);
   }

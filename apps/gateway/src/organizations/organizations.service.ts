@@ -9,8 +9,9 @@ import { readPage, type Page } from '../api/pages.ts';
 import { writeTime } from '../api/time.ts';
 import { EndpointEntity } from '../endpoints/endpoint.entity.ts';
 import { EndpointOutbox } from '../endpoints/endpoint.outbox.ts';
-import { IdempotencyStore } from '../idempotency/idempotency.store.ts';
 import { eraseEvents } from '../events/erasures.ts';
+import { IdempotencyStore } from '../idempotency/idempotency.store.ts';
+import { Idempotency } from '../idempotency/idempotency.ts';
 import { findOrganization } from './find-organization.ts';
 import { OrganizationEntity } from './organization.entity.ts';
 import type { listOrganizations, Organization, putOrganization } from './organization.operations.ts';
@@ -22,7 +23,8 @@ export class OrganizationsService {
     private readonly dataSource: DataSource,
     private readonly outbox: EndpointOutbox,
     private readonly keyring: Keyring,
-    private readonly idempotency: IdempotencyStore,
+    private readonly answers: IdempotencyStore,
+    private readonly idempotency: Idempotency,
   ) {}
 
   put(
@@ -59,9 +61,10 @@ export class OrganizationsService {
       for (const endpoint of await transaction.findBy(EndpointEntity, { organizationId: id })) await remove(endpoint);
       // Its keys and portal links go with it.
       await transaction.delete(OrganizationEntity, { id });
-      await this.idempotency.eraseAnswers(transaction, id);
+      await this.answers.eraseAnswers(transaction, id);
       const at = await eraseEvents(transaction, id, this.settings.retentionMs);
       await announce({ kind: 'organization_deleted', organizationId: id, at });
+      await this.idempotency.keep(transaction, undefined);
     });
     await this.keyring.recheck();
   }

@@ -24,7 +24,7 @@ export class CallInterceptor implements NestInterceptor {
       },
       async () => ({ body: await lastValueFrom(next.handle()), status: reply.statusCode }),
     );
-    reply.status(status);
+    if (status !== undefined) reply.status(status);
     return of(body);
   }
 }

@@ -150,6 +150,19 @@ describe('an organization with a delivery in every state', () => {
   });
 });
 
+it("P11: does not resend a deleted organization's event while the log has yet to hear of the deletion", async () => {
+  const org = await godwit.api.newOrganization();
+  await org.publish({ id: 'private' });
+  await eventually(() => org.must('GET', '/v1/events/private'));
+  await godwit.sql('ALTER TABLE ledger.deleted_organizations ADD CONSTRAINT behind CHECK (false) NOT VALID');
+  await godwit.api.must('DELETE', `/v1/organizations/${org.id}`);
+  await godwit.api.newOrganization({}, org.id);
+  const endpoint = await org.addEndpoint(receiver.url());
+  const { status } = await org.call('POST', `/v1/webhooks/${endpoint.id}/events/private/resend`);
+  await godwit.sql('ALTER TABLE ledger.deleted_organizations DROP CONSTRAINT behind');
+  expect(status).toBe(404);
+});
+
 it('shows the oldest overdue delivery, and then a service that is down', async () => {
   const org = await godwit.api.newOrganization();
   const endpoint = await org.addEndpoint(receiver.url(), { rate_limit: 1 });

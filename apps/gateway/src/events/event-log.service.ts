@@ -1,4 +1,4 @@
-import { questions, statesOf, type LoggedEvent } from '@godwit/contracts';
+import { questions, statesOf, type AnswerOf, type LoggedEvent } from '@godwit/contracts';
 import { Asker } from '@godwit/runtime';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -35,15 +35,18 @@ export class EventLogService {
   }
 
   async get(organizationId: string, eventId: string): AnswerTo<typeof getEvent> {
-    const event =
-      fields.eventId.safeParse(eventId).success &&
-      (await this.asker.ask(questions.findEvent, { ...(await this.scopeOf(organizationId)), eventId }));
+    const event = await this.find(organizationId, eventId);
     if (event) return { ...present(event), body: event.body };
     throw new ApiError(
       'NotFound',
       `The log of the organization ${organizationId} has no event with this id. A new event takes a moment to appear, and an old one expires.`,
       'id',
     );
+  }
+
+  async find(organizationId: string, eventId: string): Promise<AnswerOf<typeof questions.findEvent>> {
+    if (!fields.eventId.safeParse(eventId).success) return null;
+    return this.asker.ask(questions.findEvent, { ...(await this.scopeOf(organizationId)), eventId });
   }
 
   /** The organization need not exist: events are accepted for one that is not created yet. */

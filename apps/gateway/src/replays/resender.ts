@@ -1,10 +1,11 @@
-import { newId, questions, topics } from '@godwit/contracts';
+import { newId, topics } from '@godwit/contracts';
 import { Cluster, FactWriter } from '@godwit/kafka';
-import { Asker, sleep } from '@godwit/runtime';
+import { sleep } from '@godwit/runtime';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { ApiError } from '../api/api-error.ts';
 import { findEndpoint } from '../endpoints/find-endpoint.ts';
+import { EventLogService } from '../events/event-log.service.ts';
 
 /** An event that was published a moment ago may not be in the log yet. */
 const LEDGER_PATIENCE_MS = 2000;
@@ -18,7 +19,7 @@ export class Resender implements OnApplicationShutdown {
   constructor(
     cluster: Cluster,
     private readonly dataSource: DataSource,
-    private readonly asker: Asker,
+    private readonly log: EventLogService,
   ) {
     this.writer = new FactWriter(cluster, topics.replays, { timeoutMs: 4000 });
   }
@@ -47,7 +48,7 @@ export class Resender implements OnApplicationShutdown {
     const deadline = Date.now() + LEDGER_PATIENCE_MS;
     for (;;) {
       const isLastTry = Date.now() >= deadline;
-      const [payload] = await this.asker.ask(questions.readPayloads, { organizationId, eventIds: [eventId] });
+      const payload = await this.log.find(organizationId, eventId);
       if (payload) return payload;
       if (isLastTry) throw new ApiError('NotFound', 'There is no event with this id, or it has expired.', 'event_id');
       await sleep(LEDGER_POLL_MS);

@@ -1,3 +1,4 @@
+import { connect } from 'node:http2';
 import { answerOf, eventually, GrpcClient, startReceiver, TestGodwit } from '@godwit/testing';
 
 const MIB = 1024 * 1024;
@@ -199,6 +200,15 @@ describe('a stream', () => {
     expect(resultsOf(await answer)).toHaveLength(1);
   });
 
+  it('ends when its key is revoked, although it sends nothing more', async () => {
+    const { id, key } = await godwit.api.must('POST', '/v1/publisher-keys');
+    const stream = grpc.open('PublishEventStream', bearer(key));
+    const answer = answerOf(stream);
+    await new Promise((resolve) => stream.once('data', resolve).write(event()));
+    await godwit.api.must('DELETE', `/v1/publisher-keys/${id}`);
+    expect((await answer).status).toBe('UNAUTHENTICATED');
+  });
+
   it('is one of at most 32, and gives its place back', async () => {
     const streams = Array.from({ length: 32 }, () => grpc.open('PublishEventStream', admin));
     await Promise.all(streams.map((each) => new Promise((resolve) => each.once('data', resolve).write(event()))));
@@ -206,6 +216,22 @@ describe('a stream', () => {
     for (const each of streams) each.cancel();
     await eventually(async () => expect((await grpc.call('PublishEventStream', event(), admin)).status).toBe('OK'));
   });
+});
+
+it('bounds the bytes of the messages that are still arriving, and gets the room back', async () => {
+  const session = connect(`http://127.0.0.1:${godwit.settings.GODWIT_GRPC_PORT}`);
+  const headers = { ':method': 'POST', ':path': grpc.methods.PublishEvent.path, 'content-type': 'application/grpc' };
+  const prefix = Buffer.alloc(5);
+  prefix.writeUInt32BE(MIB, 1);
+  const refusals = [];
+  for (let count = 0; count < 70; count++)
+    session
+      .request({ ...headers, ...admin })
+      .on('response', (answer) => refusals.push(answer['error-name']))
+      .write(prefix);
+  await eventually(() => expect(refusals).toEqual(Array(6).fill('ServiceUnavailable')), 20_000);
+  session.destroy();
+  await eventually(async () => expect((await grpc.call('PublishEvent', event(), admin)).status).toBe('OK'));
 });
 
 describe('every RPC', () => {

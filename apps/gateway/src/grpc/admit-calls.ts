@@ -6,6 +6,7 @@ import {
 } from '@grpc/grpc-js';
 import { Allowance } from '../api/allowance.ts';
 import { ApiError } from '../api/api-error.ts';
+import { BodyRoom, checkPieces, tooSlow, type Reservation } from '../api/body-room.ts';
 import { bodyLimitOf } from '../api/operation.ts';
 import { publishEventBatch } from '../publishing/event.operations.ts';
 import type { Bridge } from './bridge.ts';
@@ -13,6 +14,7 @@ import type { Rpc } from './rpcs.ts';
 import { newAnswerMetadata, statusOf, stoppingError } from './status.ts';
 
 const REQUEST_TIMEOUT_MS = 30_000;
+const KEY_CHECK_INTERVAL_MS = 1000;
 /** Of streams, and of batches: each can hold many megabytes. */
 const MOST_LARGE_CALLS = 32;
 const KEYLESS_MESSAGE_BYTES = 4096;
@@ -23,9 +25,10 @@ const MOST_KEYLESS_MESSAGES = 200;
 export function admitCalls(bridge: Bridge, stopping: AbortSignal): ServerInterceptor {
   const rpcs = new Map(bridge.rpcs.map((rpc) => [rpc.path, rpc]));
   const largeCalls = new Allowance(Infinity, MOST_LARGE_CALLS);
+  const room = new BodyRoom();
   return ({ path }, call) => {
     const rpc = rpcs.get(path);
-    return rpc ? admitWithKey(call, rpc, bridge, largeCalls) : admitKeyless(call, stopping);
+    return rpc ? admitWithKey(call, rpc, bridge, largeCalls, room) : admitKeyless(call, stopping);
   };
 }
 
@@ -34,16 +37,36 @@ function admitWithKey(
   rpc: Rpc,
   bridge: Bridge,
   largeCalls: Allowance,
+  room: BodyRoom,
 ): ServerInterceptingCall {
   // With a margin, so that a message that is a little too large gets Godwit's error, and does not end a stream.
   limitMessages(call, bodyLimitOf(rpc.operation) + 64 * 1024);
   const timer = rpc.streams ? undefined : setTimeout(() => refuse(call, tooSlow()), REQUEST_TIMEOUT_MS);
   let [held, ended] = [false, false];
+  let reservation: Reservation | undefined;
+  let keyCheck: NodeJS.Timeout | undefined;
+  const end = () => {
+    ended = true;
+    clearTimeout(timer);
+    clearInterval(keyCheck);
+    reservation?.release();
+    if (held) largeCalls.giveBack(rpc.path, 1);
+    held = false;
+  };
+  // A client that neither sends nor reads would otherwise keep its place for ever, after its key was revoked.
+  const checkKey = (metadata: Metadata) =>
+    bridge.grant(rpc, metadata).catch((error: unknown) => {
+      end();
+      refuse(call, error);
+    });
   const admit = async (metadata: Metadata) => {
-    await bridge.grant(rpc, metadata);
-    if (ended || !(rpc.streams || rpc.operation === publishEventBatch)) return;
+    const { caller } = await bridge.grant(rpc, metadata);
+    if (ended) return;
+    if (!rpc.streams) reserveMessage(call, (reservation = room.reserve(rpc.operation, caller.organizationId)));
+    if (!rpc.streams && rpc.operation !== publishEventBatch) return;
     held = largeCalls.take(rpc.path, 1);
     if (!held) throw new ApiError('TooManyRequests', `At most ${MOST_LARGE_CALLS} such calls may be open at once.`);
+    keyCheck = setInterval(() => void checkKey(metadata), KEY_CHECK_INTERVAL_MS);
   };
   return new ServerInterceptingCall(call, {
     start: (start) =>
@@ -59,11 +82,7 @@ function admitWithKey(
           next();
         },
         // grpc-js reports every end of a call this way.
-        onCancel() {
-          ended = true;
-          clearTimeout(timer);
-          if (held) largeCalls.giveBack(rpc.path, 1);
-        },
+        onCancel: end,
       }),
   });
 }
@@ -87,16 +106,32 @@ function admitKeyless(call: ServerInterceptingCallInterface, stopping: AbortSign
   });
 }
 
-/** grpc-js has only one limit for a whole server, so this sets the two private fields that hold it for a call. */
+/** The private parts of a grpc-js call that read its messages. */
+interface Reading {
+  maxReceiveMessageSize: number;
+  decoder: { maxReadMessageLength: number; readMessageSize: number; write(piece: Buffer): Buffer[] };
+}
+
+/** grpc-js has only one limit for a whole server. */
 function limitMessages(call: ServerInterceptingCallInterface, bytes: number): void {
-  const inner = call as unknown as { maxReceiveMessageSize: number; decoder: { maxReadMessageLength: number } };
+  const inner = call as unknown as Reading;
   inner.maxReceiveMessageSize = inner.decoder.maxReadMessageLength = bytes;
+}
+
+/** grpc-js gathers each message whole before it tells anyone, and does so for any number of calls at once. */
+function reserveMessage(call: ServerInterceptingCallInterface, room: Reservation): void {
+  const { decoder } = call as unknown as Reading;
+  const write = decoder.write.bind(decoder);
+  let [pieces, bytes] = [0, 0];
+  decoder.write = (piece) => {
+    const messages = write(piece);
+    const refusal = room.growTo(decoder.readMessageSize) ?? checkPieces(++pieces, (bytes += piece.length));
+    if (!refusal) return messages;
+    refuse(call, refusal);
+    return [];
+  };
 }
 
 function refuse(call: ServerInterceptingCallInterface, error: unknown): void {
   call.sendStatus(statusOf(error, newAnswerMetadata()));
-}
-
-function tooSlow(): ApiError {
-  return new ApiError('InvalidRequest', 'The message arrived too slowly.');
 }

@@ -80,3 +80,8 @@ it('allows data to be nested 512 deep, and no deeper', () => {
   expect(readEvent(nested(512)).data).toHaveLength(1024);
   expect(() => readEvent(nested(513))).toThrow('nested at most 512 deep');
 });
+
+it('refuses too large an event of a batch before parsing any of it', () => {
+  const unparsable = Buffer.from(`{"events":[{"data":?},{"data":[${'{},'.repeat(400_000)}]}]}`);
+  expect(() => readEventBatch(unparsable)).toThrow('events[1]: an event may be at most');
+});

@@ -52,15 +52,14 @@ import { StatsService } from './stats/stats.service.ts';
 import { StatusController } from './status/status.controller.ts';
 import { StatusService } from './status/status.service.ts';
 
+export const schema = {
+  name: 'gateway',
+  entities: [EndpointEntity, EventTypeEntity, KeyEntity, OrganizationEntity],
+  migrations: [CreateConfiguration1798848000000, CreateErasures1798890300000, CreateAccess1798889700000],
+};
+
 @Module({
-  imports: [
-    KafkaModule,
-    DatabaseModule.for({
-      name: 'gateway',
-      entities: [EndpointEntity, EventTypeEntity, KeyEntity, OrganizationEntity],
-      migrations: [CreateConfiguration1798848000000, CreateErasures1798890300000, CreateAccess1798889700000],
-    }),
-  ],
+  imports: [KafkaModule, DatabaseModule.for(schema)],
   controllers: [
     AttemptsController,
     CatalogController,

@@ -1,10 +1,12 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { inboxTopic, RawWriter } from '@godwit/kafka';
+import { readSettings } from '@godwit/runtime';
 import { startServers } from '@godwit/servers';
 import { ApiClient, eventually, startReceiver, TestGodwit } from '@godwit/testing';
 
-let folder, servers, godwit, receiver, org;
+let folder, servers, godwit, inbox, receiver, org;
 
 beforeAll(async () => {
   folder = await mkdtemp(join(tmpdir(), 'godwit-outages-'));
@@ -13,9 +15,12 @@ beforeAll(async () => {
     ...servers.settings,
     GODWIT_RETRY_SCHEDULE: '100ms',
     GODWIT_REQUEST_TIMEOUT: '5m',
+    GODWIT_LOG_LEVEL: 'warn',
   });
+  inbox = new RawWriter(readSettings(godwit.settings), inboxTopic);
 });
 afterAll(async () => {
+  inbox.close();
   await Promise.all([godwit.kill(), servers.kafka.kill(), servers.postgres.kill()]);
   await rm(folder, { recursive: true });
 });
@@ -90,3 +95,35 @@ it('D12: while PostgreSQL is away first attempts go on; then retries and the log
   await eventually(async () => expect(await story(endpoint, id)).toEqual(failedThenDelivered));
   expect(ids()).toEqual([id, id]);
 });
+
+it('D7, D11: the inbox waits for PostgreSQL, outlasts Kafka, and then has lost and repeated nothing', async () => {
+  await org.addEndpoint(receiver.url());
+  const write = (...values) =>
+    inbox.write(
+      0,
+      values.map((value) => ({ value: Buffer.from(value) })),
+    );
+  const event = (data) => JSON.stringify(org.event({ data }));
+  const delivered = () => receiver.requests.map(({ body }) => JSON.parse(body).data).toSorted();
+  await write(event(1));
+  await eventually(() => expect(delivered()).toEqual([1]));
+
+  await servers.postgres.kill();
+  const logged = godwit.output.length;
+  await write(event(2), 'no event', event(3));
+  await eventually(() => expect(godwit.output.slice(logged)).toContain('The work of inbox'));
+  await servers.kafka.kill();
+  await servers.postgres.start();
+  await servers.kafka.start();
+  await ready(true);
+
+  // With an id, since a write that fails on its old connection may have been stored.
+  await eventually(() => write(JSON.stringify(org.event({ id: 'last', data: 4 }))));
+  await eventually(() => expect(delivered()).toEqual([1, 2, 3, 4]), 60_000);
+  await eventually(async () => {
+    const status = await godwit.api.must('GET', '/v1/status');
+    expect(status.services).toContainEqual(expect.objectContaining({ name: 'inbox', state: 'up', lag: 0 }));
+    // A batch that is read again rejects its records again.
+    expect(status.rejected_inbox_records).toBeGreaterThan(0);
+  });
+}, 180_000);

@@ -4,18 +4,13 @@ import type { EntityManager } from 'typeorm';
 /**
  * Frees the event ids of an organization that is being deleted, and answers the time of the deletion. That time is
  * kept for the retention period, so that its events are hidden at once, however far behind the log is.
+ * Its claims may be millions, so this only makes them void, and the `ClaimStore` removes them later.
  */
 export async function eraseEvents(
   transaction: EntityManager,
   organizationId: string,
   retentionMs: number,
 ): Promise<number> {
-  // Locked in key order, as publishing does.
-  await transaction.query(
-    `DELETE FROM gateway.event_claims WHERE (organization_id, event_id) IN (
-       SELECT organization_id, event_id FROM gateway.event_claims WHERE organization_id = $1 ORDER BY event_id FOR UPDATE)`,
-    [organizationId],
-  );
   const at = Date.now();
   await transaction.query('DELETE FROM gateway.erasures WHERE organization_id = $1 OR at < $2', [
     organizationId,

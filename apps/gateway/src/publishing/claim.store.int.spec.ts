@@ -1,15 +1,16 @@
 import { openDatabase } from '@godwit/postgres';
 import { readSettings } from '@godwit/runtime';
 import { eventually, newTestInstall } from '@godwit/testing';
+import { eraseEvents } from '../events/erasures.ts';
 import { schema } from '../gateway.module.ts';
 import { ReservedPool } from '../reserved-pool.ts';
 import { ClaimStore } from './claim.store.ts';
 import { claimOf } from './claims.ts';
 
-let database, store;
+let settings, database, store;
 
 beforeAll(async () => {
-  const settings = readSettings(await newTestInstall());
+  settings = readSettings(await newTestInstall());
   database = await openDatabase(settings, schema);
   store = new ClaimStore(settings, new ReservedPool(database.manager));
 });
@@ -45,4 +46,28 @@ describe.each(['claimant', 'repeater'])('D7, D11: while the %s of an id writes i
     await Promise.all([first.catch(() => undefined), second]);
     expect(written).toEqual([1, end === 'works' ? 0 : 1]);
   });
+});
+
+it("frees an erased organization's ids at once, and later removes only the claims from before", async () => {
+  const taken = async (organizationId, ...ids) => {
+    const claims = ids.map((chosenId) => claimOf({ organizationId, chosenId, type: 't', data: Buffer.from('1') }, 0));
+    return [...(await store.open(claims, () => true)).earlier.keys()];
+  };
+  for (const organizationId of ['erased', 'other']) await taken(organizationId, '1', '2');
+  await eraseEvents(database.manager, 'erased', settings.retentionMs);
+  expect([await taken('erased', '1'), await taken('erased', '1'), await taken('other', '1')]).toEqual([
+    [],
+    ['erased/1'],
+    ['other/1'],
+  ]);
+
+  await store.onModuleDestroy();
+  store = new ClaimStore(settings, new ReservedPool(database.manager));
+  await eventually(async () =>
+    expect(await database.query('SELECT tidy FROM gateway.erasures')).toEqual([{ tidy: true }]),
+  );
+  const left = await database.query(
+    `SELECT organization_id || '/' || event_id AS key FROM gateway.event_claims WHERE organization_id <> 'a' ORDER BY 1`,
+  );
+  expect(left.map(({ key }) => key)).toEqual(['erased/1', 'other/1', 'other/2']);
 });

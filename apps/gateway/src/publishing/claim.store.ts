@@ -54,7 +54,7 @@ export class ClaimStore implements OnModuleDestroy {
     });
     try {
       return await this.pool.manager.transaction(async (transaction) => {
-        // A claim that has expired is replaced, because the sweep may have removed its round.
+        // A claim that has expired is replaced, because the sweep may have removed its round. So is a void one.
         const [{ id, count }] = (await select(
           transaction,
           `WITH opened AS (INSERT INTO gateway.open_rounds DEFAULT VALUES RETURNING id),
@@ -65,6 +65,7 @@ export class ClaimStore implements OnModuleDestroy {
              SET (content_hash, occurred_at, round, claimed_at) =
                (excluded.content_hash, excluded.occurred_at, excluded.round, excluded.claimed_at)
              WHERE claim.claimed_at < ${retentionAgo('$5')}
+               OR claim.round <= (SELECT last_round FROM gateway.erasures WHERE organization_id = claim.organization_id)
              RETURNING 1)
            SELECT id, (SELECT count(*) FROM made) FROM opened`,
           [...parameters, this.settings.retentionMs],
@@ -132,7 +133,27 @@ export class ClaimStore implements OnModuleDestroy {
        SELECT count(*) FROM swept`,
       [this.settings.retentionMs],
     );
-    return swept?.count === SWEEP_ROWS ? 0 : Math.min(this.settings.retentionMs / 4, LONGEST_SWEEP_INTERVAL_MS);
+    const more = (await this.sweepErased()) || swept?.count === SWEEP_ROWS;
+    return more ? 0 : Math.min(this.settings.retentionMs / 4, LONGEST_SWEEP_INTERVAL_MS);
+  }
+
+  /** Answers whether there may be more to do. A claim that is locked is being replaced, or else expires. */
+  private async sweepErased(): Promise<boolean> {
+    const erasures = await select(
+      this.pool.manager,
+      `WITH erasure AS (SELECT * FROM gateway.erasures WHERE NOT tidy LIMIT 1),
+       swept AS (
+         DELETE FROM gateway.event_claims WHERE ctid = ANY (ARRAY(
+           SELECT ctid FROM gateway.event_claims
+           WHERE organization_id = (SELECT organization_id FROM erasure) AND round <= (SELECT last_round FROM erasure)
+           ORDER BY event_id LIMIT ${SWEEP_ROWS} FOR UPDATE SKIP LOCKED))
+         RETURNING 1),
+       finished AS (
+         UPDATE gateway.erasures SET tidy = true
+         WHERE last_round = (SELECT last_round FROM erasure) AND NOT EXISTS (TABLE swept))
+       SELECT FROM erasure`,
+    );
+    return erasures.length > 0;
   }
 }
 

@@ -1,6 +1,6 @@
 export { freePort } from './free-port.ts';
 export { kafkaClassPath } from './kafka-jars.ts';
-export { prepareKafka } from './kafka.ts';
+export { prepareKafka, prepareKafkaCluster } from './kafka.ts';
 export { preparePostgres } from './postgres.ts';
 export { keptSecret } from './private-files.ts';
 export type { Server } from './server.ts';

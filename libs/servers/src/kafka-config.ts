@@ -1,20 +1,29 @@
-export interface KafkaAccess {
+export interface KafkaNode {
+  id: number;
   port: number;
   controllerPort: number;
+}
+
+export interface KafkaCluster {
+  id: string;
+  nodes: KafkaNode[];
   username: string;
   password: string;
 }
 
 /** The properties file of one node that is broker and controller. `dataFolder` is relative, and needs no escapes. */
-export function kafkaConfig({ port, controllerPort, username, password }: KafkaAccess, dataFolder: string): string {
+export function kafkaConfig(cluster: KafkaCluster, node: KafkaNode, dataFolder: string): string {
+  const { nodes, username, password } = cluster;
+  const { port, controllerPort } = node;
+  const replicas = Math.min(nodes.length, 3);
   const login =
     'org.apache.kafka.common.security.plain.PlainLoginModule required ' +
     `username="${username}" password="${password}" user_${username}="${password}";`;
   const properties = {
     'process.roles': 'broker,controller',
-    'node.id': 1,
+    'node.id': node.id,
     'log.dirs': dataFolder,
-    'controller.quorum.voters': `1@127.0.0.1:${controllerPort}`,
+    'controller.quorum.voters': nodes.map((each) => `${each.id}@127.0.0.1:${each.controllerPort}`).join(),
 
     listeners: `BROKER://127.0.0.1:${port},CONTROLLER://127.0.0.1:${controllerPort}`,
     'advertised.listeners': `BROKER://127.0.0.1:${port}`,
@@ -29,9 +38,9 @@ export function kafkaConfig({ port, controllerPort, username, password }: KafkaA
     'listener.name.controller.plain.sasl.jaas.config': login,
 
     'auto.create.topics.enable': false,
-    'offsets.topic.replication.factor': 1,
+    'offsets.topic.replication.factor': replicas,
     'offsets.topic.num.partitions': 2,
-    'transaction.state.log.replication.factor': 1,
+    'transaction.state.log.replication.factor': replicas,
     'transaction.state.log.min.isr': 1,
     'transaction.state.log.num.partitions': 2,
     'group.initial.rebalance.delay.ms': 0,

@@ -3,7 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { findJava } from '@godwit/launcher';
 import { freePort } from './free-port.ts';
-import { kafkaConfig } from './kafka-config.ts';
+import { kafkaConfig, type KafkaCluster, type KafkaNode } from './kafka-config.ts';
 import { kafkaClassPath } from './kafka-jars.ts';
 import { createOnce, keptSecret } from './private-files.ts';
 import { Server } from './server.ts';
@@ -26,15 +26,30 @@ const JAVA_OPTIONS = [
 
 /** An Apache Kafka, not yet started, that keeps its data in `folder`. Whatever is missing is installed or made. */
 export async function prepareKafka(folder: string): Promise<Server> {
+  const [broker] = await prepareKafkaCluster([folder]);
+  return broker as Server;
+}
+
+/** One broker in each folder, numbered from 1. Start them together: none is ready until most of them run. */
+export async function prepareKafkaCluster(folders: [string, ...string[]]): Promise<Server[]> {
   const java = await findJava();
   const classPath = await kafkaClassPath(java);
-  await mkdir(folder, { recursive: true, mode: 0o700 });
-  const access = {
-    port: await freePort(),
-    controllerPort: await freePort(),
-    username: 'godwit',
-    password: await keptSecret(join(folder, 'password')),
-  };
+  const nodes = [];
+  for (const [index, folder] of folders.entries()) {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    nodes.push({ id: index + 1, folder, port: await freePort(), controllerPort: await freePort() });
+  }
+  const password = await keptSecret(join(folders[0], 'password'));
+  const cluster = { id: randomBytes(16).toString('base64url'), nodes, username: 'godwit', password };
+  return Promise.all(nodes.map((node) => prepareBroker(cluster, node, java, classPath)));
+}
+
+async function prepareBroker(
+  cluster: KafkaCluster,
+  { folder, ...node }: KafkaNode & { folder: string },
+  java: string,
+  classPath: string,
+): Promise<Server> {
   const command = (dataFolder: string, ...args: string[]): Command => ({
     name: 'Kafka',
     folder,
@@ -42,21 +57,21 @@ export async function prepareKafka(folder: string): Promise<Server> {
     program: java,
     args: [...JAVA_OPTIONS, '-cp', classPath, ...args],
     abortSignal: 'SIGKILL',
-    beforeStart: () => writeFile(join(folder, CONFIG_FILE), kafkaConfig(access, dataFolder), { mode: 0o600 }),
+    beforeStart: () => writeFile(join(folder, CONFIG_FILE), kafkaConfig(cluster, node, dataFolder), { mode: 0o600 }),
   });
 
   await createOnce(join(folder, 'data'), (draft) => {
-    const format = ['format', `--config=${CONFIG_FILE}`, `--cluster-id=${randomBytes(16).toString('base64url')}`];
+    const format = ['format', `--config=${CONFIG_FILE}`, `--cluster-id=${cluster.id}`];
     return TetheredProcess.run(command(basename(draft), 'kafka.tools.StorageTool', ...format));
   });
   return new Server(
     { ...command('data', 'kafka.Kafka', CONFIG_FILE), readyText: 'Kafka Server started', stopSignal: 'SIGTERM' },
     {
-      GODWIT_KAFKA_BROKERS: `127.0.0.1:${access.port}`,
+      GODWIT_KAFKA_BROKERS: cluster.nodes.map(({ port }) => `127.0.0.1:${port}`).join(),
       GODWIT_KAFKA_TLS: 'false',
       GODWIT_KAFKA_SASL_MECHANISM: 'plain',
-      GODWIT_KAFKA_USERNAME: access.username,
-      GODWIT_KAFKA_PASSWORD: access.password,
+      GODWIT_KAFKA_USERNAME: cluster.username,
+      GODWIT_KAFKA_PASSWORD: cluster.password,
     },
   );
 }

@@ -8,6 +8,9 @@ import './idle-timer.patch.ts';
 
 const KEEP_ALIVE_MS = 30_000;
 
+/** When a connection to each broker last ended without a byte from it. */
+const silentAt = new Map<string, number>();
+
 /**
  * A kafkajs client that can be thrown away. After a broker is lost, kafkajs can be left with no seed broker, open
  * sockets that it has forgotten, or a `disconnect` that never ends. So every failure is met with a new client.
@@ -20,7 +23,8 @@ export class Client {
   constructor(settings: Settings) {
     this.kafka = new kafkajs.Kafka({
       clientId: settings.kafkaPrefix,
-      brokers: required(settings, 'kafkaBrokers'),
+      // A new client asks only the first broker of its list, which therefore must not stay a dead one.
+      brokers: required(settings, 'kafkaBrokers').toSorted((a, b) => (silentAt.get(a) ?? 0) - (silentAt.get(b) ?? 0)),
       ssl: settings.kafkaTls,
       sasl: saslOf(settings),
       connectionTimeout: 3000,
@@ -46,6 +50,9 @@ export class Client {
     return socket
       .setNoDelay(true)
       .setKeepAlive(true, KEEP_ALIVE_MS)
+      .once('error', () => {
+        if (socket.bytesRead === 0) silentAt.set(`${host}:${port}`, performance.now());
+      })
       .once('close', () => this.sockets.delete(socket));
   };
 }

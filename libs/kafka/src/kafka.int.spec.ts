@@ -1,6 +1,7 @@
 import { createHook } from 'node:async_hooks';
 import { encodeFact, encodeRecord, topics } from '@godwit/contracts';
 import { readSettings, sleep } from '@godwit/runtime';
+import { freePort } from '@godwit/servers';
 import { eventually, newTestInstall } from '@godwit/testing';
 import kafkajs from 'kafkajs';
 import { Reconnecting } from './client.ts';
@@ -74,6 +75,16 @@ it('D7: every topic syncs before it acknowledges, also after the retention is ch
   });
   expect(changed.partitions).toBe(2);
   admin.close();
+});
+
+it('works while the first broker of the list is dead', async () => {
+  const brokers = `127.0.0.1:${await freePort()},${env.GODWIT_KAFKA_BROKERS}`;
+  const other = await Cluster.open(readSettings({ ...env, GODWIT_KAFKA_BROKERS: brokers }));
+  const otherWriter = new FactWriter(other, topic);
+
+  expect(await otherWriter.append(event(1))).toBe(0);
+  otherWriter.close();
+  other.onApplicationShutdown();
 });
 
 it('splits what is too large for one produce, keeps the order, and packs small facts together', async () => {

@@ -30,7 +30,8 @@ export class Courier implements OnModuleDestroy {
 
   record(delivery: Delivery, endpoint: Endpoint, startedAt: number, result: SendResult, window: number): void {
     if (result.kind === 'unsent') {
-      this.outcomes.defer(delivery, window);
+      // The new owner of a lost partition reads this work again.
+      if (delivery.source.progress.owned) this.outcomes.defer(delivery, window);
       return;
     }
 

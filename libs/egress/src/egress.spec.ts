@@ -152,6 +152,17 @@ describe('the deadline', () => {
     expect([sockets.length, openSockets()]).toEqual([1, []]);
   });
 
+  it.each([
+    [204, 'succeeded'],
+    ['hang', 'unsent'],
+  ])('D12: is not held against a receiver (%s) when this process stood still', async (reply, kind) => {
+    receiver.answer('/', (_, response) => {
+      if (reply !== 'hang') response.writeHead(reply).end();
+      setImmediate(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2100));
+    });
+    expect(await send(receiver.url(), { timeoutMs: 1000 })).toMatchObject({ kind });
+  });
+
   it('covers the look-up, and a late answer dials nothing', async () => {
     const lookUp = Promise.withResolvers();
     useEgress({ resolve: () => lookUp.promise });

@@ -71,8 +71,13 @@ export class Exchange implements Handler {
   }
 
   private expire(): void {
-    const missing = this.connection ? 'answer' : 'connection';
-    this.giveUp(new Fault('timeout', `No ${missing} within ${this.request.timeoutMs / 1000} s`));
+    const { timeoutMs } = this.request;
+    const fault =
+      performance.now() - this.startedAt > timeoutMs + STALL_MS
+        ? new Fault('unsent', 'The process stood still until after the deadline')
+        : new Fault('timeout', `No ${this.connection ? 'answer' : 'connection'} within ${timeoutMs / 1000} s`);
+    // Timers run before sockets are read, and an answer may have been waiting in one.
+    setImmediate(() => this.giveUp(fault));
   }
 
   private sendOn(connection: Connection): void {
@@ -134,6 +139,9 @@ export class Exchange implements Handler {
 
 /** A round trip, generously. A later hang-up comes from a receiver that had the request, and is its failure. */
 const JUST_REUSED_MS = 1500;
+
+/** D12: a deadline that is noticed this late says nothing about the receiver, which may never have got the request. */
+const STALL_MS = 1000;
 
 const KEPT_BYTES = 1024;
 

@@ -18,6 +18,11 @@ export class Consumer {
     return this.membership?.inTouch ?? false;
   }
 
+  /** Whether its partitions are lost to a freeze, although they may not have been revoked yet. */
+  get evicted(): boolean {
+    return this.membership?.evicted ?? false;
+  }
+
   get working(): boolean {
     return this.membership?.working ?? false;
   }

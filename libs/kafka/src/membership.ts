@@ -47,6 +47,7 @@ export class Membership {
   private readonly ended = Promise.withResolvers<unknown>();
   private memberId: string | undefined;
   private contactAt = Date.now();
+  private tickAt = performance.now();
   private heartbeat: (() => Promise<void>) | undefined;
   private preparing: Promise<void> = Promise.resolve();
   private handling: Promise<void> = Promise.resolve();
@@ -79,7 +80,15 @@ export class Membership {
 
   /** False once Kafka may have given the partitions to someone else, as after a long freeze. */
   get inTouch(): boolean {
-    return this.memberId !== undefined && Date.now() - this.contactAt < SESSION_TIMEOUT_MS;
+    return this.memberId !== undefined && Date.now() - this.contactAt < SESSION_TIMEOUT_MS && !this.evicted;
+  }
+
+  /**
+   * True for good once this process has stood still for a whole session. It is known at the first instruction after
+   * the freeze, when old answers still wait in the sockets and Kafka has not said so yet.
+   */
+  get evicted(): boolean {
+    return performance.now() - this.tickAt > SESSION_TIMEOUT_MS;
   }
 
   get working(): boolean {
@@ -145,6 +154,11 @@ export class Membership {
 
   /** kafkajs sends heartbeats only between batches, and tells nobody when it is stuck. */
   private keepAlive(): void {
+    if (this.evicted) {
+      this.ended.resolve(new Error('The process stood still for longer than its session lasts.'));
+      return;
+    }
+    this.tickAt = performance.now();
     // kafkajs meets the same error in its own next heartbeat, and acts on it there.
     this.heartbeat?.().catch(() => undefined);
     if (this.options.showsProgress && this.inTouch) this.showProgress();

@@ -72,8 +72,8 @@ export class Partitions implements PartitionOwner {
   }
 
   revoke(partitions: number[]): void {
-    for (const { partition, progress } of this.owned) progress.owned = !partitions.includes(partition);
-    this.owned = this.owned.filter(({ progress }) => progress.owned);
+    for (const { partition, progress } of this.owned) if (partitions.includes(partition)) progress.revoke();
+    this.owned = this.owned.filter(({ partition }) => !partitions.includes(partition));
   }
 
   /** Work that has not begun stays unfinished, and the next owner reads it again. */
@@ -94,7 +94,8 @@ export class Partitions implements PartitionOwner {
     return new Map(
       partitions.map((partition) => {
         const commit = commits.find((each) => each.partition === partition);
-        const progress = new Progress({ offset: commit?.offset ?? 0, attemptsOffset: Number(commit?.metadata) || 0 });
+        const start = { offset: commit?.offset ?? 0, attemptsOffset: Number(commit?.metadata) || 0 };
+        const progress = new Progress(start, () => this.consumer?.evicted ?? false);
         return [partition, { topic, partition, progress }];
       }),
     );

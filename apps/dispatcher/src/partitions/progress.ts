@@ -19,16 +19,26 @@ export interface OpenRecord extends Checkpoint {
  * also says where in `attempts` the next owner finds what was finished beyond it.
  */
 export class Progress {
-  /** False once the partition is someone else's. */
-  owned = true;
-
+  private revoked = false;
   private readonly open: OpenRecord[] = [];
   private readonly inherited = new Set<string>();
   private lastInheritedOffset = -1;
   private nextOffset: number;
 
-  constructor(readonly start: Checkpoint) {
+  constructor(
+    readonly start: Checkpoint,
+    private readonly isEvicted = () => false,
+  ) {
     this.nextOffset = start.offset;
+  }
+
+  /** False once the partition is someone else's. */
+  get owned(): boolean {
+    return !this.revoked && !this.isEvicted();
+  }
+
+  revoke(): void {
+    this.revoked = true;
   }
 
   /** Notes an outcome that an earlier owner stored. */

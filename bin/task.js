@@ -4,6 +4,7 @@ import { launch } from './src/launch.js';
 const tasks = {
   test: ['node_modules/.bin/jest'],
   bench: ['apps/bench/dist/main.js'],
+  faults: ['apps/faults/dist/main.js'],
   openapi: ['apps/gateway/dist/openapi/write-file.js'],
   lint: ['node_modules/.bin/nx', 'run-many', '--targets=lint,format'],
 };

@@ -5,6 +5,9 @@ import { eventually } from './eventually.ts';
 
 const CLI = fileURLToPath(new URL('../../../apps/cli/dist/main.js', import.meta.url));
 
+/** The built `godwit` command. */
+export const godwitCommand = [process.execPath, CLI];
+
 /** `godwit run` as a child process, which can be stopped, killed and started again with the same settings. */
 export class GodwitProcess {
   /** Everything that it has printed, over all its runs. */
@@ -13,16 +16,22 @@ export class GodwitProcess {
 
   constructor(
     readonly settings: Record<string, string>,
-    protected readonly services: string[],
+    readonly services: string[],
+    private readonly command = [...godwitCommand, 'run', ...services],
   ) {}
 
   get url(): string {
     return `http://127.0.0.1:${this.settings.GODWIT_PORT ?? ''}`;
   }
 
+  get pid(): number | undefined {
+    return this.child?.pid;
+  }
+
   /** Resolves once it is ready. */
   async start(): Promise<void> {
-    const child = spawn(process.execPath, [CLI, 'run', ...this.services], {
+    const [program = '', ...args] = this.command;
+    const child = spawn(program, args, {
       env: { PATH: process.env.PATH, ...this.settings },
       // Through this channel it notices when the test dies, and ends too.
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
@@ -30,6 +39,11 @@ export class GodwitProcess {
     this.child = child;
     for (const stream of [child.stdout, child.stderr])
       stream?.on('data', (text: Buffer) => (this.output += text.toString()));
+    await this.becomesReady();
+  }
+
+  async becomesReady(): Promise<void> {
+    const child = this.child as ChildProcess;
     await eventually(async () => {
       if (child.exitCode === null && !(await this.isReady())) throw new Error(`Godwit is not ready.\n${this.output}`);
     }, 60_000);

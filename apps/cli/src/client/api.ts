@@ -94,7 +94,9 @@ export class Api {
 
     let status, answer;
     try {
-      const { request } = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
+      // An import of node:http would also load its WebSocket, and all of fetch with it.
+      const { request } =
+        url.protocol === 'https:' ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
       const response = await new Promise<IncomingMessage>((resolve, reject) => {
         const sent = request(url, { method, headers: allHeaders, signal: this.signal, timeout: SILENCE_MS }, resolve);
         sent.on('error', reject).on('timeout', () => sent.destroy(new Error(`silent for ${SILENCE_MS / 1000} s`)));

@@ -74,7 +74,10 @@ async function addEndpoint(options: Options, url: string, secret: string, onStop
 function print({ id, body, isTest, problem }: Arrival, json: boolean | undefined): void {
   const time = new Date().toISOString();
   const verified = problem === undefined;
-  if (json) return printJson({ received_at: time, id, verified, test: isTest, ...(verified ? { body } : { problem }) });
+  if (json) {
+    printJson({ received_at: time, id, verified, test: isTest, ...(verified ? { body } : { problem }) });
+    return;
+  }
   const what = `${printable(id ?? '-')}${isTest ? ' (a test)' : ''}`;
   console.log([shortTime(time), coloured(verified ? 'verified' : 'refused'), what].join('  '));
   console.log(`  ${printable(problem ?? body)}`);

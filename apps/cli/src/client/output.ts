@@ -23,8 +23,8 @@ export class Table<Row> {
   ) {}
 
   print(rows: Row[]): void {
-    if (this.json) return rows.forEach(printJson);
-    if (rows.length === 0) return;
+    if (this.json) rows.forEach(printJson);
+    if (this.json || rows.length === 0) return;
     const headings = this.widths.length === 0 ? [Object.keys(this.columns)] : [];
     const lines = rows.map((row) => Object.values(this.columns).map((cell) => show(cell(row))));
     for (const cells of [...headings, ...lines])
@@ -44,7 +44,10 @@ export class Table<Row> {
 
 /** Prints one thing: as JSON, or those of `fields` that have a value. */
 export function printOne(value: object, fields: Record<string, Cell>, json: boolean | undefined): void {
-  if (json) return printJson(value);
+  if (json) {
+    printJson(value);
+    return;
+  }
   const shown = Object.entries(fields).filter(([, cell]) => cell !== undefined && cell !== null);
   const width = Math.max(...shown.map(([label]) => label.length));
   for (const [label, cell] of shown) console.log(styleText('bold', label.padEnd(width)) + GAP + coloured(show(cell)));

@@ -30,7 +30,8 @@ export async function status(options: ClientOptions): Promise<void> {
   const api = connect(options);
   const report = await api.get<Status>('/v1/status');
   const { services, throughput, oldest_overdue_delivery: overdue, worst_endpoints: worst, unavailable } = report;
-  if (unavailable.length > 0 || services.some(({ state }) => state !== 'up')) process.exitCode = EXIT.badOutcome;
+  if (unavailable.length > 0 || services.some(({ state }) => state === 'down' || state === 'unknown'))
+    process.exitCode = EXIT.badOutcome;
 
   const total = (key: 'accepted' | 'delivered' | 'failed') =>
     count(throughput?.series.reduce((sum, step) => sum + step[key], 0) ?? 0);

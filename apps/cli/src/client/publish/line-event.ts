@@ -40,7 +40,10 @@ function parse(text: string, line: number): Record<string, unknown> {
   try {
     value = JSON.parse(text);
   } catch (error) {
-    throw new BadLine(line, `is not JSON (${messageOf(error)}). ${form}`);
+    if (text.includes('}\r{')) throw new BadLine(line, 'holds several, parted by CR: end lines with LF or CRLF.');
+    // The parser's own line number is not the file's.
+    const reason = messageOf(error).replace(/ \(line \d+ column \d+\)$/, '');
+    throw new BadLine(line, `is not JSON (${reason}). ${form}`);
   }
   if (!text.startsWith('{') || Object.keys(value as object).length === 0)
     throw new BadLine(line, `is not an event. ${form}`);

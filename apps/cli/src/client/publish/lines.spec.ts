@@ -51,6 +51,7 @@ it("fills in the organization, and refuses another's line", async () => {
 it.each([
   ['{"type":"a"},{"type":"b"}', 'is not JSON'],
   ['{', 'is not JSON'],
+  ['{"type":"a"}\r{"type":"b"}', 'holds several, parted by CR'],
   ['[{"type":"a"}]', 'is not an event'],
   ['null', 'is not an event'],
   ['{}', 'is not an event'],

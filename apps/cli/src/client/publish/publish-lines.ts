@@ -19,6 +19,8 @@ interface Run extends ClientOptions {
 /** Publishes a file, or standard input, up to its end or the first line that cannot be published. */
 export async function publishLines(api: Api, file: string | undefined, run: Run): Promise<void> {
   const { input, sizeBytes } = open(file);
+  // Otherwise V8 goes on enlarging its young generation during a long run, although little in it lives.
+  process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1');
   // Said first, because after a crash nothing can be said.
   note(`If this is cut short, repeat it with --idempotency-key ${run.idempotencyKey} and nothing is published twice.`);
 

@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { topics, type Topic } from '@godwit/contracts';
 import { describeError, sleep, StartupError, type Settings } from '@godwit/runtime';
-import type { Admin } from 'kafkajs';
+import type { Admin, Kafka } from 'kafkajs';
 import { Reconnecting } from './client.ts';
 import { setUpTopics, topicName } from './topic-setup.ts';
 
@@ -34,7 +34,7 @@ export class Cluster {
 
   /** Safe while other services do the same: whoever loses a race finds the topics made on its next try. */
   static async open(settings: Settings): Promise<Cluster> {
-    const admin = new Reconnecting(settings, (kafka) => kafka.admin());
+    const admin = new Reconnecting(settings, newAdmin);
     const deadline = Date.now() + SETUP_PATIENCE_MS;
     for (;;) {
       try {
@@ -117,4 +117,14 @@ export class Cluster {
         throw new KafkaUnavailableError(describeError(error));
       });
   }
+}
+
+/** Until it has read metadata, a client of kafkajs knows no broker to ask for a group's coordinator. */
+function newAdmin(kafka: Kafka): Admin {
+  const admin = kafka.admin();
+  const connect = async () => {
+    await admin.connect();
+    await admin.describeCluster();
+  };
+  return { ...admin, connect };
 }

@@ -87,6 +87,13 @@ it('works while the first broker of the list is dead', async () => {
   other.onApplicationShutdown();
 });
 
+it('reads commits with a new client, as it must after losing the first broker that it used', async () => {
+  await eventually(() => cluster.commits('test', topic));
+  cluster.onApplicationShutdown();
+
+  expect(await cluster.commits('test', topic)).toEqual([]);
+});
+
 it('splits what is too large for one produce, keeps the order, and packs small facts together', async () => {
   const facts = Array.from({ length: 3000 }, (_, index) =>
     event(index, 'a', Buffer.alloc(index % 500 === 0 ? 1 << 20 : 10)),

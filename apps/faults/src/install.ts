@@ -57,7 +57,9 @@ export class Install {
     });
 
     const install = new Install(folder, settings, servers, mail);
-    cleanUp.defer(async () => void (await Promise.all(install.processes.map((each) => each.kill()))));
+    cleanUp.defer(async () => {
+      await Promise.all(install.processes.map((each) => each.kill()));
+    });
     const groups = [...apart.map((service) => [service]), allServices.filter((service) => !apart.includes(service))];
     for (const services of groups) if (services.length > 0) await install.add(services, command?.(folder));
     await install.startProcesses(install.processes);

@@ -1,11 +1,13 @@
 import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { compareCliPublish } from './cli-publish.ts';
+import { measureLargeLog } from './large-log/large-log.ts';
 import { measure } from './measure.ts';
 import { parseOptions, type Options } from './options.ts';
 import { compareReceivers } from './receivers/compare.ts';
 import { json, table, type Result } from './report.ts';
 import { scenarioFor } from './scenarios.ts';
+import { measureServiceCost } from './service-cost.ts';
 
 const interruption = new AbortController();
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
@@ -17,6 +19,8 @@ try {
   if (process.platform !== 'linux') throw new Error('The benchmark reads /proc, so it runs only on Linux.');
   if (options.receivers) console.log(await compareReceivers(options, interruption.signal));
   else if (options.cliPublish) console.log(await compareCliPublish(options, interruption.signal));
+  else if (options.largeLog) await measureLargeLog(options, interruption.signal);
+  else if (options.serviceCost) console.log(await measureServiceCost(options, interruption.signal));
   else console.log((options.json ? json : table)(await run(options)));
 } catch (error) {
   console.error(`The benchmark failed. ${error instanceof Error ? error.message : String(error)}`);

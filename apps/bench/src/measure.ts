@@ -62,12 +62,7 @@ export async function runTrial<Outcome>(
   cleanUp.defer(() => receivers.forEach((receiver) => receiver.hangUp()));
 
   try {
-    const endpoints = new Map<string, Endpoint>();
-    await forEachAtOnce(receivers, ENDPOINTS_ADDED_AT_ONCE, async (receiver) => {
-      const { id, secret } = await running.addEndpoint(receiver.endpoint.organization, await receiver.listen());
-      receiver.trust(secret);
-      endpoints.set(id, receiver.endpoint);
-    });
+    const endpoints = await addEndpoints(running, receivers);
     const figures = await load({ running, scenario, tally, fail, signal });
     if (running.loggedEventIds) await checkLog(running.loggedEventIds, endpoints, signal);
     signal.throwIfAborted();
@@ -77,6 +72,17 @@ export async function runTrial<Outcome>(
     if (output !== '' && !interrupted.aborted) console.error(`The sender's last output:\n${output}`);
     throw error;
   }
+}
+
+/** Answers the endpoints by the sender's ids. */
+export async function addEndpoints(running: RunningSender, receivers: Receiver[]): Promise<Map<string, Endpoint>> {
+  const endpoints = new Map<string, Endpoint>();
+  await forEachAtOnce(receivers, ENDPOINTS_ADDED_AT_ONCE, async (receiver) => {
+    const { id, secret } = await running.addEndpoint(receiver.endpoint.organization, await receiver.listen());
+    receiver.trust(secret);
+    endpoints.set(id, receiver.endpoint);
+  });
+  return endpoints;
 }
 
 export interface Trial {
@@ -126,7 +132,7 @@ async function warmUpAndTime(trial: Trial, options: MeasureOptions): Promise<Fig
 }
 
 /** Answers the deliveries a second in the window, once everything has arrived and the sender is quiet. */
-async function applyLoad(
+export async function applyLoad(
   { running, scenario, tally, fail, signal }: Trial,
   { eventsPerSecond, leadInMs, windowMs }: { eventsPerSecond?: number; leadInMs: number; windowMs: number },
 ): Promise<number> {

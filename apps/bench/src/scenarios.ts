@@ -17,7 +17,7 @@ export interface Scenario {
   windowSeconds: number;
 }
 
-const single: Scenario = {
+export const single: Scenario = {
   name: 'single',
   organizations: 20,
   endpointsEach: 1,

@@ -6,48 +6,76 @@ import { openGrpcStream } from './grpc-stream.ts';
 import { openInbox } from './inbox.ts';
 import { RestApi } from './rest-api.ts';
 import { SenderProcess } from './sender-process.ts';
-import type { Sender } from './sender.ts';
+import type { RunningSender, Sender } from './sender.ts';
 
 export const CLI = new URL('../../../cli/dist/main.js', import.meta.url);
 
-/** `godwit up` with its durable defaults, whatever settings the shell has. */
+/** `godwit up` with its durable defaults. */
 export const godwit: Sender = {
   name: 'godwit',
   takesBatches: true,
 
   async start(signal) {
     await using starting = new AsyncDisposableStack();
-    // Many systems keep /tmp in memory, where a sync to disk would cost nothing.
-    const home = await mkdtemp(join(process.env.TMPDIR ?? '/var/tmp', 'godwit-bench-'));
-    starting.defer(() => rm(home, { recursive: true, force: true, maxRetries: 5 }));
-
-    const port = await freePort();
-    const grpcPort = await freePort();
-    const adminKey = `gw_${randomBytes(16).toString('hex')}`;
-    const up = starting.use(
-      new SenderProcess(CLI, ['up'], {
-        ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('GODWIT_'))),
-        GODWIT_HOME: home,
-        GODWIT_PORT: String(port),
-        GODWIT_GRPC_PORT: String(grpcPort),
-        GODWIT_ADMIN_KEY: adminKey,
-        GODWIT_ALLOW_NETWORKS: '127.0.0.0/8',
-      }),
-    );
-    const { isReady, addEndpoint, publishRequest, loggedEventIds } = new RestApi(port, adminKey, signal);
-    await up.waitUntil(isReady, signal);
-
+    const running = starting.use(await startGodwit(await temporaryFolder(starting), ['up'], {}, signal));
     const started = starting.move();
-    return {
-      port,
-      process: up,
-      adminKey,
-      addEndpoint,
-      publishRequest,
-      openStream: (onAnswer, fail) => openGrpcStream(grpcPort, adminKey, onAnswer, fail),
-      openInbox: (onAnswer, fail) => openInbox(home, onAnswer, fail),
-      loggedEventIds,
-      [Symbol.asyncDispose]: () => started.disposeAsync(),
-    };
+    return { ...running, [Symbol.asyncDispose]: () => started.disposeAsync() };
   },
 };
+
+export interface RunningGodwit extends RunningSender {
+  api: RestApi;
+  adminKey: string;
+}
+
+export async function startGodwit(
+  home: string,
+  args: string[],
+  settings: Record<string, string>,
+  signal: AbortSignal,
+): Promise<RunningGodwit> {
+  await using starting = new AsyncDisposableStack();
+  const port = await freePort();
+  const grpcPort = await freePort();
+  const adminKey = `gw_${randomBytes(16).toString('hex')}`;
+  const up = starting.use(
+    new SenderProcess(CLI, args, {
+      ...environmentFor(home),
+      GODWIT_PORT: String(port),
+      GODWIT_GRPC_PORT: String(grpcPort),
+      GODWIT_ADMIN_KEY: adminKey,
+      GODWIT_ALLOW_NETWORKS: '127.0.0.0/8',
+      ...settings,
+    }),
+  );
+  const api = new RestApi(port, adminKey, signal);
+  const { isReady, addEndpoint, publishRequest, loggedEventIds } = api;
+  await up.waitUntil(isReady, signal);
+
+  const started = starting.move();
+  return {
+    api,
+    adminKey,
+    port,
+    process: up,
+    addEndpoint,
+    publishRequest,
+    openStream: (onAnswer, fail) => openGrpcStream(grpcPort, adminKey, onAnswer, fail),
+    openInbox: (onAnswer, fail) => openInbox(home, onAnswer, fail),
+    loggedEventIds,
+    [Symbol.asyncDispose]: () => started.disposeAsync(),
+  };
+}
+
+/** Leaves out whatever settings the shell has. */
+export function environmentFor(home: string): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('GODWIT_'));
+  return { ...Object.fromEntries(inherited), GODWIT_HOME: home };
+}
+
+export async function temporaryFolder(cleanUp: AsyncDisposableStack): Promise<string> {
+  // Many systems keep /tmp in memory, where a sync to disk would cost nothing.
+  const folder = await mkdtemp(join(process.env.TMPDIR ?? '/var/tmp', 'godwit-bench-'));
+  cleanUp.defer(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return folder;
+}

@@ -17,7 +17,7 @@ export class RestApi {
 
   constructor(
     private readonly port: number,
-    private readonly adminKey: string,
+    private readonly key: string,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -33,8 +33,8 @@ export class RestApi {
       this.organizationsMade.set(id, this.call('PUT', `/v1/organizations/${id}`, { name: id, owner_emails: [] }));
     }
     await this.organizationsMade.get(id);
-    const answer = await this.call('POST', '/v1/webhooks', { url, events: [EVENT_TYPE] }, id);
-    const endpoint = JSON.parse(answer) as { id: string; secret: string };
+    const fields = { url, events: [EVENT_TYPE] };
+    const endpoint = await this.json<{ id: string; secret: string }>('POST', '/v1/webhooks', fields, id);
     this.organizationOf.set(endpoint.id, id);
     return endpoint;
   };
@@ -43,7 +43,7 @@ export class RestApi {
     const list = events.map(eventJson).join(',');
     const [path, body] = events.length === 1 ? ['/v1/events', list] : ['/v1/events/batch', `{"events":[${list}]}`];
     return (
-      `POST ${path} HTTP/1.1\r\nhost: ${LOOPBACK}:${this.port}\r\nauthorization: Bearer ${this.adminKey}\r\n` +
+      `POST ${path} HTTP/1.1\r\nhost: ${LOOPBACK}:${this.port}\r\nauthorization: Bearer ${this.key}\r\n` +
       `content-type: application/json\r\ncontent-length: ${body.length}\r\n\r\n${body}`
     );
   };
@@ -53,25 +53,29 @@ export class RestApi {
     const query = new URLSearchParams({ limit: '100' });
     for (;;) {
       const path = `/v1/webhooks/${endpointId}/attempts?${query.toString()}`;
-      const page = JSON.parse(
-        await this.call('GET', path, undefined, this.organizationOf.get(endpointId)),
-      ) as AttemptPage;
+      const page = await this.json<AttemptPage>('GET', path, undefined, this.organizationOf.get(endpointId));
       for (const attempt of page.data) if (attempt.status === 'delivered') ids.add(attempt.event_id);
       if (page.next_cursor === null) return ids;
       query.set('starting_after', page.next_cursor);
     }
   };
 
-  private async call(method: string, path: string, body?: object, organization?: string): Promise<string> {
+  async json<Answer>(method: string, path: string, body?: object, organization?: string): Promise<Answer> {
+    return JSON.parse(await this.call(method, path, body, organization)) as Answer;
+  }
+
+  async call(method: string, path: string, body?: object, organization?: string): Promise<string> {
     const answer = await request(`http://${LOOPBACK}:${this.port}${path}`, {
       method,
       headers: {
-        authorization: `Bearer ${this.adminKey}`,
+        authorization: `Bearer ${this.key}`,
         'x-organization-id': organization,
         'content-type': body && 'application/json',
       },
       body: body && JSON.stringify(body),
-      signal: AbortSignal.any([this.signal, AbortSignal.timeout(ANSWER_WITHIN_MS)]),
+      signal: AbortSignal.any([this.signal]),
+      headersTimeout: ANSWER_WITHIN_MS,
+      bodyTimeout: ANSWER_WITHIN_MS,
     });
     const text = await answer.body.text();
     if (answer.statusCode >= 300) throw new Error(`${method} ${path} was answered with ${answer.statusCode}: ${text}`);

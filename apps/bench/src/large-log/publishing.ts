@@ -17,11 +17,14 @@ export async function measurePublishing(install: Install, contents: Contents): P
   const { godwit, signal } = install;
   const keys = `/v1/organizations/${LARGE}/keys`;
   const { id, key } = await godwit.api.json<{ id: string; key: string }>('POST', keys);
-  const reader = new RestApi(godwit.port, key, signal);
   const paths = (await probesOf(install, contents)).flatMap((probe) =>
     probe.organization === LARGE ? probe.path : [],
   );
-  const sides = [0, READERS].map((readers) => ({ readers, reads: 0, timesMs: [] as number[] }));
+  const sides = [
+    { name: 'alone', readers: 0, api: godwit.api },
+    { name: "beside an organization's reads", readers: READERS, api: new RestApi(godwit.port, key, signal) },
+    { name: 'beside the same with the admin key', readers: READERS, api: godwit.api },
+  ].map((side) => ({ ...side, reads: 0, timesMs: [] as number[] }));
 
   await publishPaced(install);
   for (let round = 0; round < ROUNDS; round++) {
@@ -30,8 +33,8 @@ export async function measurePublishing(install: Install, contents: Contents): P
       const read = async (_: unknown, reading: number): Promise<void> => {
         let turn = Math.floor((reading * paths.length) / READERS);
         while (performance.now() < endMs) {
-          await reader.call('GET', paths[turn++ % paths.length] ?? '');
-          side.reads++;
+          await side.api.call('GET', paths[turn++ % paths.length] ?? '', undefined, LARGE);
+          if (performance.now() < endMs) side.reads++;
         }
       };
       const [timesMs] = await Promise.all([publishPaced(install), ...Array.from({ length: side.readers }, read)]);
@@ -41,8 +44,8 @@ export async function measurePublishing(install: Install, contents: Contents): P
   await godwit.api.call('DELETE', `${keys}/${id}`);
   return align([
     ['publishing', 'reads/s', 'p50 ms', 'p99 ms'],
-    ...sides.map(({ readers, reads, timesMs }) => [
-      `beside ${readers} readers`,
+    ...sides.map(({ name, reads, timesMs }) => [
+      name,
       format((reads * 1000) / (ROUNDS * SPELL_MS)),
       format(percentile(timesMs, 50), 1),
       format(percentile(timesMs, 99), 1),

@@ -1,3 +1,4 @@
+import { sleep } from '@godwit/runtime';
 import { Injectable } from '@nestjs/common';
 import { Access } from '../access/access.ts';
 import type { Grant } from '../access/caller.ts';
@@ -6,6 +7,7 @@ import { Allowance } from './allowance.ts';
 import { ApiError } from './api-error.ts';
 import { checkIdempotencyKey } from './check-call.ts';
 import type { Operation } from './operation.ts';
+import { ReadPace } from './read-pace.ts';
 
 const MOST_CALLS = 2000;
 const MOST_CALLS_OF_ORGANIZATION = 32;
@@ -28,11 +30,12 @@ export interface Outcome<T> {
   status?: number;
 }
 
-/** What surrounds every call but publishing, in any interface: a bound, a fresh look at the key, and idempotency. */
+/** What surrounds every call but publishing, in any interface: bounds, a fresh look at the key, and idempotency. */
 @Injectable()
 export class CallRunner {
   private readonly ofCustomers = new Allowance(MOST_CALLS, MOST_CALLS_OF_ORGANIZATION);
   private readonly ofOperator = new Allowance(MOST_CALLS, MOST_CALLS);
+  private readonly readPace = new ReadPace();
 
   constructor(
     private readonly access: Access,
@@ -46,6 +49,8 @@ export class CallRunner {
     if (!allowance.take(holder, 1))
       throw new ApiError('TooManyRequests', 'Too many calls are under way at once. Try again shortly.');
     try {
+      const waitMs = own !== null && call.operation.method === 'GET' ? this.readPace.waitMs(own, performance.now()) : 0;
+      if (waitMs > 0) await sleep(waitMs);
       await this.access.confirm(call.grant.caller);
       return await (key === undefined ? work() : this.idempotency.once(key, call, work));
     } finally {

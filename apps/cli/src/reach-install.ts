@@ -4,8 +4,8 @@ import { dataFolder } from './data-folder.ts';
 import { readLastStart, type Variables } from './last-start.ts';
 import { startOwnServers } from './own-servers.ts';
 
-/** What a repair has to share with the install: its servers, and the durations that shape its topics and its health. */
-const NEEDED = /^GODWIT_(DATABASE_URL|KAFKA_\w+|PARTITIONS|RETENTION|PAUSE_AFTER|NOTICE_INTERVAL)$/;
+/** What a repair has to share with the install: its servers, and the durations that shape its health. */
+const NEEDED = /^GODWIT_(DATABASE_URL|KAFKA_\w+|PAUSE_AFTER|NOTICE_INTERVAL)$/;
 
 /** The settings for a command that repairs an install. Starts the install's own servers if they are not running. */
 export async function reachInstall(asked: Settings, env: Variables, onStop: AsyncDisposableStack): Promise<Settings> {

@@ -3,6 +3,7 @@ import {
   log,
   Readiness,
   sleep,
+  startMetricsServer,
   startProbeServer,
   within,
   type RunningService,
@@ -28,6 +29,8 @@ export async function startServices(
   let starting = true;
   // Otherwise a probe that comes before the slowest service has added its checks would pass.
   context.readiness.watch('start-up', () => !starting);
+  if (settings.metricsPort)
+    onStop.adopt(await startMetricsServer(context, settings.metricsPort), (metrics) => metrics.close());
   onStop.defer(() => stopInOrder(started, settings.requestTimeoutMs + STOP_MARGIN_MS));
   await Promise.all(
     [...new Set(names)].map(async (name) => {

@@ -1,7 +1,7 @@
 import { newId, type AttemptFailed } from '@godwit/contracts';
 import { Egress, type SendResult } from '@godwit/egress';
 import { retryWaitMs, type RetryPolicy } from '@godwit/policy';
-import { SETTINGS, type Settings } from '@godwit/runtime';
+import { secondsHistogram, SETTINGS, type Settings } from '@godwit/runtime';
 import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { Delivery } from './delivery.ts';
 import type { Endpoint } from './endpoint-directory.ts';
@@ -9,6 +9,8 @@ import { outcomeOf, Outcomes } from './outcomes.ts';
 
 /** An outcome that names no record lets no dispatcher skip the work. */
 const NO_SOURCE = -1;
+
+const durations = secondsHistogram('godwit_attempt_duration_seconds', 'How long requests to endpoints took');
 
 /** Makes one attempt: call, then record. */
 @Injectable()
@@ -35,6 +37,7 @@ export class Courier implements OnModuleDestroy {
       return;
     }
 
+    durations.observe(result.durationMs / 1000);
     const attempt = Object.assign(outcomeOf(delivery, window), {
       attemptId: newId('wha'),
       eventType: delivery.eventType,

@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { topics, type EndpointSaved } from '@godwit/contracts';
+import { ENDPOINTS_COMPLETE, topics, type EndpointSaved } from '@godwit/contracts';
 import { Destination } from '@godwit/egress';
 import { Cluster, Consumer, throwAwayGroup, type Batch } from '@godwit/kafka';
 import { subscribes } from '@godwit/policy';
@@ -18,6 +18,7 @@ export class EndpointDirectory implements OnModuleInit, OnModuleDestroy {
   private readonly byOrganization = new Map<string, Endpoint[]>();
   /** Endpoints whose latest record no key of ours opens. After a change of key, a later record mends that. */
   private readonly locked = new Map<string, { partition: number; version: number }>();
+  private readonly completePartitions = new Set<number>();
   private started = false;
   private readonly nextOffsets = new Map<number, number>();
   private readonly progress = new EventEmitter().setMaxListeners(0);
@@ -72,6 +73,11 @@ export class EndpointDirectory implements OnModuleInit, OnModuleDestroy {
     while (this.nextOffset(partition) < offset || isLocked()) await once(this.progress, 'read', { signal });
   }
 
+  /** After Kafka was lost, an endpoint may be unknown only because no gateway has announced it again yet. */
+  async complete(partition: number, signal: AbortSignal): Promise<void> {
+    while (!this.completePartitions.has(partition)) await once(this.progress, 'read', { signal });
+  }
+
   /** Resolves once the directory holds every change made so far. */
   async catchUp(partitions: number[], signal: AbortSignal): Promise<void> {
     const ranges = await this.cluster.ranges(topics.endpoints);
@@ -88,6 +94,7 @@ export class EndpointDirectory implements OnModuleInit, OnModuleDestroy {
 
   private apply({ partition, records, nextOffset }: Batch<typeof topics.endpoints>): void {
     for (const { key, facts, tombstone } of records) {
+      if (key === ENDPOINTS_COMPLETE) this.completePartitions.add(partition);
       if (tombstone) this.remove(key);
       for (const fact of facts) this.open(fact, partition);
     }

@@ -1,5 +1,6 @@
 import { topics, type EventMatched, type Outcome, type OutcomeBase } from '@godwit/contracts';
 import { Cluster, FactWriter } from '@godwit/kafka';
+import { tally } from '@godwit/runtime';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { Delivery } from './delivery.ts';
 import { MAX_WINDOW } from './lanes/lane.ts';
@@ -7,6 +8,15 @@ import { MAX_WINDOW } from './lanes/lane.ts';
 /** Nobody waits for an outcome, so they go in bulk. This is also the traffic that a crash sends again. */
 const LINGER_MS = 50;
 const MAX_PENDING_BYTES = 16 * 1024 * 1024;
+
+const recorded = tally('godwit_outcomes_total', 'What became of the work that the dispatcher read', 'outcome', [
+  'event_matched',
+  'attempt_succeeded',
+  'attempt_failed',
+  'delivery_deferred',
+  'delivery_missed',
+  'delivery_cancelled',
+]);
 
 /** Stores in `attempts` what became of each delivery. Only then is its work finished. */
 @Injectable()
@@ -33,6 +43,7 @@ export class Outcomes implements OnModuleDestroy {
   }
 
   record({ source }: Pick<Delivery, 'source'>, outcome: Outcome | EventMatched): void {
+    recorded[outcome.kind]++;
     this.writer.append(outcome).then(
       (offset) => {
         this.noteEnd(this.cluster.partitionOf(outcome.organizationId), offset + 1);

@@ -52,6 +52,7 @@ export class WorkConsumer {
   async deliveries(@Payload() batch: Batch<typeof topics.deliveries>, @Ctx() signal: AbortSignal): Promise<void> {
     const progress = this.partitions.progressOf(batch.topic, batch.partition);
     const reading = (this.backlog.at(-1) ?? Promise.resolve())
+      .then(() => this.directory.complete(batch.partition, signal))
       .then(() => this.read(batch, progress, signal))
       .catch((error: unknown) => {
         if (!signal.aborted) throw error;

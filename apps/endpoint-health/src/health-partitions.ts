@@ -4,6 +4,7 @@ import { select, StoredOffsets } from '@godwit/postgres';
 import { SETTINGS, type Settings } from '@godwit/runtime';
 import { Inject, Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import { checkpointAgain } from './health.store.ts';
 import { restorePartitions } from './restore-partitions.ts';
 
 @Injectable()
@@ -20,6 +21,6 @@ export class HealthPartitions implements PartitionOwner {
     const known = await select<{ partition: number }>(this.dataSource.manager, 'SELECT partition FROM health.offsets');
     const unknown = partitions.filter((partition) => !known.some((row) => row.partition === partition));
     if (unknown.length > 0) await restorePartitions(this.settings, this.cluster, this.dataSource, unknown, signal);
-    return this.offsets.positions(topics.attempts, partitions);
+    return this.offsets.positions(topics.attempts, partitions, checkpointAgain);
   }
 }

@@ -54,6 +54,14 @@ export async function saveRows(transaction: EntityManager, rows: readonly Health
   }
 }
 
+/** After Kafka was lost: it has no checkpoints, and the rows hold none of its new attempts. */
+export async function checkpointAgain(transaction: EntityManager, partition: number): Promise<void> {
+  await transaction.query(
+    'UPDATE health.endpoints SET attempts_offset = -1, checkpoint_status = NULL, due_at = now() WHERE partition = $1',
+    [partition],
+  );
+}
+
 export async function deleteRows(transaction: EntityManager, rows: readonly HealthRow[]): Promise<void> {
   if (rows.length === 0) return;
   const ids = rows.map(({ endpointId }) => endpointId);

@@ -7,7 +7,7 @@ import { restorePartitions, type Restored } from './restore-partitions.ts';
 
 /** Rebuilds all stored health from Kafka, whether or not the service runs. */
 export async function rebuildHealth(settings: Settings): Promise<Restored> {
-  const cluster = await Cluster.open(settings);
+  const cluster = await Cluster.visit(settings);
   let dataSource: DataSource | undefined;
   try {
     dataSource = await openDatabase(settings, schema);

@@ -45,7 +45,7 @@ export async function restorePartitions(
     await saveRows(transaction, [...rows.values()]);
     await transaction.query(
       `INSERT INTO health.offsets SELECT $1, * FROM unnest($2::int[], $3::bigint[])
-       ON CONFLICT (topic, partition) DO UPDATE SET next = excluded.next`,
+       ON CONFLICT (topic, partition) DO UPDATE SET next = excluded.next, saved_at = DEFAULT`,
       [topics.attempts.name, [...next.keys()], [...next.values()]],
     );
   });

@@ -16,6 +16,7 @@ import { CatalogController } from './catalog/catalog.controller.ts';
 import { Catalog } from './catalog/catalog.ts';
 import { EventTypeEntity } from './catalog/event-type.entity.ts';
 import { EndpointCaller } from './endpoints/endpoint-caller.ts';
+import { EndpointRecovery } from './endpoints/endpoint-recovery.ts';
 import { EndpointVault } from './endpoints/endpoint-vault.ts';
 import { EndpointEntity } from './endpoints/endpoint.entity.ts';
 import { EndpointOutbox } from './endpoints/endpoint.outbox.ts';
@@ -49,6 +50,7 @@ import { ErrorFilter } from './rest/error.filter.ts';
 import { ProbesController } from './rest/probes.controller.ts';
 import { StatsController } from './stats/stats.controller.ts';
 import { StatsService } from './stats/stats.service.ts';
+import { LagMetrics } from './status/lag-metrics.ts';
 import { StatusController } from './status/status.controller.ts';
 import { StatusService } from './status/status.service.ts';
 
@@ -87,6 +89,7 @@ export const schema = {
     ClaimStore,
     EndpointCaller,
     EndpointOutbox,
+    EndpointRecovery,
     EndpointVault,
     EndpointsService,
     EventLogService,
@@ -96,6 +99,7 @@ export const schema = {
     KeyRotation,
     Keyring,
     KeysService,
+    LagMetrics,
     HealthOffsets,
     HealthService,
     OrganizationsService,

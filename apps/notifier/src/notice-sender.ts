@@ -1,10 +1,10 @@
 import { questions } from '@godwit/contracts';
-import { Asker, log, Loop, SETTINGS, within, type Settings } from '@godwit/runtime';
+import { Asker, gauge, log, Loop, SETTINGS, within, type Settings } from '@godwit/runtime';
 import { Inject, Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { Mailer } from './mailer.ts';
 import { noticeEmail } from './notice-email.ts';
-import { finish, forgetFinished, lockNextDue, postpone, type QueuedNotice } from './notice.store.ts';
+import { finish, forgetFinished, lockNextDue, oldestUnsentAt, postpone, type QueuedNotice } from './notice.store.ts';
 
 const HOUR_MS = 3_600_000;
 const SENDERS = 3;
@@ -34,7 +34,12 @@ export class NoticeSender implements BeforeApplicationShutdown {
     private readonly dataSource: DataSource,
     private readonly asker: Asker,
     private readonly mailer: Mailer,
-  ) {}
+  ) {
+    gauge('godwit_oldest_unsent_notice_seconds', 'How long the oldest email to owners has waited', async () => {
+      const at = await oldestUnsentAt(dataSource.manager);
+      return at === null ? 0 : (Date.now() - at) / 1000;
+    });
+  }
 
   wake(): void {
     for (const sender of this.senders) sender.wake();

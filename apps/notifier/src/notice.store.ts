@@ -44,6 +44,12 @@ export async function lockNextDue(transaction: EntityManager): Promise<QueuedNot
   return row && { ...row, outage: JSON.parse(row.outage) as Outage };
 }
 
+/** When the oldest notice that is still to be sent was decided, or null. */
+export async function oldestUnsentAt(db: EntityManager): Promise<number | null> {
+  const sql = `SELECT ${epochMs('min(at)')} AS at FROM notifier.notices WHERE due_at IS NOT NULL`;
+  return (await select<{ at: number | null }>(db, sql))[0]?.at ?? null;
+}
+
 const ONE_NOTICE = 'endpoint_id = $1 AND at = $2 AND type = $3';
 const keyOf = ({ endpointId, at, type }: QueuedNotice) => [endpointId, new Date(at), type];
 

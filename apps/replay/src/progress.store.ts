@@ -134,6 +134,15 @@ export class ProgressStore {
     );
   }
 
+  /** After Kafka was lost: no replay may wait for an offset in the old `attempts`, or for an outcome that stood there. */
+  async startOver(transaction: EntityManager, partition: number): Promise<void> {
+    await transaction.query(
+      `WITH rewound AS (UPDATE replay.replays SET attempts_offset = 0 WHERE partition = $1 RETURNING id)
+       UPDATE replay.redeliveries SET sent_bytes = NULL WHERE replay_id IN (TABLE rewound)`,
+      [partition],
+    );
+  }
+
   /** Stops the replays that were requested before the pause at `offset` of `attempts`. */
   async notePause(transaction: EntityManager, endpointId: string, offset: number): Promise<void> {
     await transaction.query(

@@ -40,7 +40,9 @@ export class Runner implements PartitionOwner {
   }
 
   async assign(partitions: number[]): Promise<Position[]> {
-    const positions = await this.offsets.positions(topics.attempts, partitions);
+    const positions = await this.offsets.positions(topics.attempts, partitions, (transaction, partition) =>
+      this.store.startOver(transaction, partition),
+    );
     const ranges = await this.cluster.ranges(topics.attempts);
     for (const { partition, offset } of positions) {
       this.catchUpTo.set(partition, ranges[partition]?.end ?? offset);

@@ -1,5 +1,7 @@
-import type { Changes, DeliveryKey } from '@godwit/policy';
-import { insertNew, rowSet, type Columns } from '@godwit/postgres';
+import type { Topic } from '@godwit/contracts';
+import type { Batch } from '@godwit/kafka';
+import { changesOf, isEmpty, type Changes, type DeliveryKey, type SchedulerFact } from '@godwit/policy';
+import { insertNew, rowSet, type Columns, type StoredOffsets } from '@godwit/postgres';
 import type { EntityManager } from 'typeorm';
 
 const key: Columns<DeliveryKey> = {
@@ -10,7 +12,16 @@ const key: Columns<DeliveryKey> = {
 const SAME_KEY =
   '(waiting.endpoint_id, waiting.event_id, waiting.replay_id) = (given.endpoint_id, given.event_id, given.replay_id)';
 
-export async function applyChanges(transaction: EntityManager, partition: number, changes: Changes): Promise<void> {
+/** Applies what no one has applied yet, and answers what the whole batch means. */
+export async function applyBatch(offsets: StoredOffsets, batch: Batch<Topic<SchedulerFact>>): Promise<Changes> {
+  const changesIn = (records: typeof batch.records) => changesOf(records.flatMap(({ facts }) => facts));
+  const changes = changesIn(batch.records);
+  if (isEmpty(changes)) await offsets.pass(batch);
+  else await offsets.apply(batch, (db, records) => applyChanges(db, batch.partition, changesIn(records)));
+  return changes;
+}
+
+async function applyChanges(transaction: EntityManager, partition: number, changes: Changes): Promise<void> {
   const change = async <Row>(rows: Row[], columns: Columns<Row>, statement: (given: string) => string) => {
     if (rows.length === 0) return;
     const { sql, parameters } = rowSet(rows, columns);

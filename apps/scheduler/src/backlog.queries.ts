@@ -1,5 +1,6 @@
 import type { AnswerOf, questions, RequestOf } from '@godwit/contracts';
 import { epochMs, readByIndex, select } from '@godwit/postgres';
+import { gauge } from '@godwit/runtime';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 
@@ -9,7 +10,12 @@ type Overdue = AnswerOf<typeof questions.findOldestOverdue>;
 /** No query here takes longer as a backlog grows. Released deliveries are few: each endpoint has a window. */
 @Injectable()
 export class BacklogQueries {
-  constructor(private readonly dataSource: DataSource) {}
+  constructor(private readonly dataSource: DataSource) {
+    gauge('godwit_oldest_overdue_seconds', 'How long the delivery that is furthest behind has been due', async () => {
+      const oldest = await this.oldestOverdue();
+      return oldest ? (Date.now() - oldest.dueAt) / 1000 : 0;
+    });
+  }
 
   async of({ endpointId, most }: RequestOf<Backlog>): Promise<AnswerOf<Backlog>> {
     const waiting = (when: string, limit: string) => `

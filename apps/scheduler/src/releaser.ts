@@ -1,10 +1,11 @@
 import { topics } from '@godwit/contracts';
-import { Cluster, FactWriter, type PartitionOwner, type Position } from '@godwit/kafka';
+import { Cluster, FactWriter, readBatchesToEnd, type PartitionOwner, type Position } from '@godwit/kafka';
 import type { Changes } from '@godwit/policy';
 import { StoredOffsets } from '@godwit/postgres';
 import { Loop, SETTINGS, within, type Settings } from '@godwit/runtime';
 import { Inject, Injectable } from '@nestjs/common';
 import { Agenda, type Entry } from './agenda.ts';
+import { applyBatch } from './apply-changes.ts';
 import { WaitingStore } from './waiting.store.ts';
 
 const ENDPOINTS_PER_ROUND = 200;
@@ -15,6 +16,7 @@ const LONGEST_REST_MS = 60_000;
 const MARGIN_MS = 5000;
 const HURRY_MS = 1000;
 const TAKE_BACK_INTERVAL_MS = 5000;
+const CATCH_UP_POLL_MS = 100;
 const STOP_PATIENCE_MS = 5000;
 
 /** Hands waiting deliveries to the dispatcher when they are due, as fast as each endpoint's lane answers. */
@@ -23,6 +25,8 @@ export class Releaser implements PartitionOwner {
   private readonly agenda = new Agenda();
   /** For each owned partition, how far `attempts` is applied. */
   private readonly appliedTo = new Map<number, number>();
+  /** Where `attempts` ended at the takeover. Until that is applied, a waiting delivery may have succeeded long ago. */
+  private readonly catchUpTo = new Map<number, number>();
   /** For a partition with overdue releases: how far to apply `attempts` before believing that they have no answer. */
   private readonly doubts = new Map<number, { startByBefore: number; attemptsEnd: number }>();
   private releasedAt = 0;
@@ -48,11 +52,20 @@ export class Releaser implements PartitionOwner {
     return [...this.appliedTo.keys()];
   }
 
-  async assign(partitions: number[]): Promise<Position[]> {
+  async assign(partitions: number[], signal: AbortSignal): Promise<Position[]> {
     const positions = await this.offsets.positions(topics.attempts, partitions);
     const replayPositions = await this.offsets.positions(topics.replays, partitions);
+    // After a restore, the outcomes of these are in `attempts` already, and must find their rows.
+    const from = new Map(replayPositions.map(({ partition, offset }) => [partition, offset]));
+    await readBatchesToEnd(this.cluster, topics.replays, from, signal, async (batch) => {
+      await applyBatch(this.offsets, batch);
+    });
     const endpoints = await this.store.endpoints(partitions);
-    for (const { partition, offset } of positions) this.appliedTo.set(partition, offset);
+    const ranges = await this.cluster.ranges(topics.attempts);
+    for (const { partition, offset } of positions) {
+      this.appliedTo.set(partition, offset);
+      this.catchUpTo.set(partition, ranges[partition]?.end ?? offset);
+    }
     for (const { endpointId, partition } of endpoints) this.agenda.note(endpointId, partition, 0);
     this.releasing.wake();
     return [...positions, ...replayPositions];
@@ -80,7 +93,13 @@ export class Releaser implements PartitionOwner {
 
   private async release(): Promise<number> {
     const due = this.agenda.takeDue(Date.now(), ENDPOINTS_PER_ROUND);
-    const owned = due.filter(({ partition }) => this.appliedTo.has(partition));
+    const owned = [];
+    for (const entry of due) {
+      const appliedTo = this.appliedTo.get(entry.partition);
+      if (appliedTo === undefined) continue;
+      if (appliedTo >= (this.catchUpTo.get(entry.partition) ?? 0)) owned.push(entry);
+      else this.agenda.putBack(entry, Date.now() + CATCH_UP_POLL_MS);
+    }
     try {
       if (owned.length > 0) await this.releaseFor(owned);
     } catch (error) {

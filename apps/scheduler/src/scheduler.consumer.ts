@@ -1,9 +1,9 @@
 import { topics, type Topic } from '@godwit/contracts';
 import { Consumes, type Batch } from '@godwit/kafka';
-import { changesOf, isEmpty, type SchedulerFact } from '@godwit/policy';
+import type { SchedulerFact } from '@godwit/policy';
 import { StoredOffsets } from '@godwit/postgres';
 import { Controller } from '@nestjs/common';
-import { applyChanges } from './apply-changes.ts';
+import { applyBatch } from './apply-changes.ts';
 import { Releaser } from './releaser.ts';
 
 /** Keeps the table of waiting deliveries in step with their outcomes. First attempts that succeed cost it no SQL. */
@@ -26,12 +26,7 @@ export class SchedulerConsumer {
   }
 
   private async apply(batch: Batch<Topic<SchedulerFact>>): Promise<void> {
-    const changesIn = (records: typeof batch.records) => changesOf(records.flatMap(({ facts }) => facts));
-    const changes = changesIn(batch.records);
-    if (isEmpty(changes)) return this.offsets.pass(batch);
-    await this.offsets.apply(batch, (transaction, records) =>
-      applyChanges(transaction, batch.partition, changesIn(records)),
-    );
-    this.releaser.wake(batch.partition, changes.wakes);
+    const { wakes } = await applyBatch(this.offsets, batch);
+    if (wakes.size > 0) this.releaser.wake(batch.partition, wakes);
   }
 }

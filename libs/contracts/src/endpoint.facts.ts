@@ -24,6 +24,9 @@ export const endpointSaved = z.object({
 });
 export type EndpointSaved = z.infer<typeof endpointSaved>;
 
+/** The key of a record in `endpoints` which says that every endpoint of its partition stands before it. */
+export const ENDPOINTS_COMPLETE = 'complete';
+
 /** Written in line with work: what follows it may only be handled once `endpoints` has been read past this offset. */
 export const endpointsChanged = z.object({
   kind: z.literal('endpoints_changed'),

@@ -25,7 +25,7 @@ export class Client {
       clientId: settings.kafkaPrefix,
       // A new client asks only the first broker of its list, which therefore must not stay a dead one.
       brokers: required(settings, 'kafkaBrokers').toSorted((a, b) => (silentAt.get(a) ?? 0) - (silentAt.get(b) ?? 0)),
-      ssl: settings.kafkaTls,
+      ssl: settings.kafkaCa ? { ca: settings.kafkaCa } : settings.kafkaTls,
       sasl: saslOf(settings),
       connectionTimeout: 3000,
       requestTimeout: 10_000,
@@ -44,7 +44,7 @@ export class Client {
   private readonly connect: ISocketFactory = ({ host, port, ssl, onConnect }) => {
     if (this.discarded) throw new Error('The client was closed.');
     const socket = (ssl as unknown)
-      ? connectTls({ host, port, servername: isIP(host) ? undefined : host }, onConnect)
+      ? connectTls({ ca: ssl.ca, host, port, servername: isIP(host) ? undefined : host }, onConnect)
       : connectTcp({ host, port }, onConnect);
     this.sockets.add(socket);
     return socket

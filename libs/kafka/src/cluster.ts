@@ -3,7 +3,7 @@ import { topics, type Topic } from '@godwit/contracts';
 import { describeError, sleep, StartupError, type Settings } from '@godwit/runtime';
 import type { Admin, Kafka } from 'kafkajs';
 import { Reconnecting } from './client.ts';
-import { setUpTopics, topicName } from './topic-setup.ts';
+import { findTopics, setUpTopics, TooFewBrokersError, topicName } from './topic-setup.ts';
 
 const SETUP_PATIENCE_MS = 20_000;
 
@@ -33,15 +33,25 @@ export class Cluster {
   ) {}
 
   /** Safe while other services do the same: whoever loses a race finds the topics made on its next try. */
-  static async open(settings: Settings): Promise<Cluster> {
+  static open(settings: Settings): Promise<Cluster> {
+    return Cluster.connect(settings, setUpTopics);
+  }
+
+  /** For a command beside the services, which may lack the settings that shaped the topics. */
+  static visit(settings: Settings): Promise<Cluster> {
+    return Cluster.connect(settings, findTopics);
+  }
+
+  private static async connect(settings: Settings, prepare: typeof setUpTopics): Promise<Cluster> {
     const admin = new Reconnecting(settings, newAdmin);
     const deadline = Date.now() + SETUP_PATIENCE_MS;
     for (;;) {
       try {
-        return new Cluster(settings, await admin.use((connected) => setUpTopics(connected, settings)), admin);
+        return new Cluster(settings, await admin.use((connected) => prepare(connected, settings)), admin);
       } catch (error) {
         if (error instanceof StartupError) throw error;
-        if (Date.now() > deadline || /SASL.*(failed|not supported)/i.test(describeError(error))) {
+        if (Date.now() > deadline && error instanceof TooFewBrokersError) throw new StartupError(error.message);
+        if (Date.now() > deadline || /SASL.*(failed|not supported)|certificate/i.test(describeError(error))) {
           throw new StartupError(
             `Kafka cannot be used (${describeError(error)}): check GODWIT_KAFKA_BROKERS and its TLS and SASL settings.`,
           );
@@ -76,6 +86,12 @@ export class Cluster {
     const range = (await this.ranges(topic))[partition];
     if (!range) throw new KafkaUnavailableError(`Partition ${partition} of ${topic.name} has no leader.`);
     return range.end;
+  }
+
+  /** Whether all that the partition has ever held was written after `time`. */
+  async beganAfter(topic: Topic, partition: number, time: number): Promise<boolean> {
+    const firsts = await this.ask((admin) => admin.fetchTopicOffsetsByTimestamp(this.nameOf(topic), time));
+    return firsts.some((first) => first.partition === partition && first.offset === '0');
   }
 
   /** Partitions that the group never committed are left out. */

@@ -82,6 +82,11 @@ export class FactWriter<F extends Fact> {
     return offset;
   }
 
+  /** For a compacted topic: writes `key`, without facts, to every partition. */
+  async mark(key: string): Promise<void> {
+    await Promise.all(this.queues.map((_, partition) => this.enqueue(partition, key, [], false)));
+  }
+
   /** Resolves once everything taken so far is stored or given up. */
   async flushed(): Promise<void> {
     await Promise.allSettled(this.queues.flatMap((queue) => queue.at(-1)?.promise ?? []));

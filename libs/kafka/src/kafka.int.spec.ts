@@ -10,7 +10,7 @@ import { Consumer } from './consumer.ts';
 import { FactWriter } from './fact-writer.ts';
 import { newProducer, produce } from './produce.ts';
 import { readToEnd } from './read-range.ts';
-import { parkedTopic } from './topic-setup.ts';
+import { parkedTopic, setUpTopics } from './topic-setup.ts';
 
 const topic = topics.events;
 let env, cluster, writer, producer, consumers;
@@ -92,6 +92,29 @@ it('reads commits with a new client, as it must after losing the first broker th
   cluster.onApplicationShutdown();
 
   expect(await cluster.commits('test', topic)).toEqual([]);
+});
+
+it('a command that visits leaves the retention alone, and makes no topics', async () => {
+  const admin = new Reconnecting(cluster.settings, (kafka) => kafka.admin());
+  const visitor = await Cluster.visit(readSettings({ ...env, GODWIT_RETENTION: '9d' }));
+  const resources = [{ type: kafkajs.ConfigResourceTypes.TOPIC, name: cluster.nameOf(topics.events) }];
+  const [{ configEntries }] = (await admin.use((each) => each.describeConfigs({ resources }))).resources;
+  visitor.onApplicationShutdown();
+  admin.close();
+
+  expect(visitor.partitions).toBe(2);
+  expect(configEntries.find(({ configName }) => configName === 'retention.ms').configValue).toBe('259200000');
+  const elsewhere = readSettings({ ...env, GODWIT_KAFKA_PREFIX: `${env.GODWIT_KAFKA_PREFIX}_other` });
+  await expect(Cluster.visit(elsewhere)).rejects.toThrow('Kafka has no topic');
+});
+
+it('makes no topics while there are fewer brokers than replicas, which are three by default', async () => {
+  const prefix = `${env.GODWIT_KAFKA_PREFIX}_three`;
+  const settings = readSettings({ ...env, GODWIT_KAFKA_PREFIX: prefix, GODWIT_KAFKA_REPLICAS: '' });
+  const admin = new Reconnecting(settings, (kafka) => kafka.admin());
+  await expect(admin.use((each) => setUpTopics(each, settings))).rejects.toThrow('need 3 brokers, and Kafka has 1');
+  expect((await admin.use((each) => each.listTopics())).filter((name) => name.startsWith(prefix))).toEqual([]);
+  admin.close();
 });
 
 it('splits what is too large for one produce, keeps the order, and packs small facts together', async () => {

@@ -5,6 +5,7 @@ import { togetherAssigner } from './assigner.ts';
 import type { Batch, PartitionOwner, Position } from './batch.ts';
 import { Client } from './client.ts';
 import type { Cluster, Commit } from './cluster.ts';
+import { measureBatch } from './consumer-metrics.ts';
 import { Pace } from './pace.ts';
 import { rawRecords, RecordReader } from './record-reader.ts';
 import { MAX_BATCH_BYTES } from './topic-setup.ts';
@@ -27,6 +28,8 @@ export interface ConsumerOptions {
   paceMs?: number;
   /** Commits what is handled every second, only so that the group's lag can be seen. */
   showsProgress?: boolean;
+  /** Has metrics. Not for a throw-away group, whose name would be a new label each time. */
+  measured?: boolean;
 }
 
 interface Tenure {
@@ -263,6 +266,7 @@ export class Membership {
       tenure.lost.signal.throwIfAborted();
       await this.options.handle({ topic, partition, ...content, nextOffset, behind }, tenure.lost.signal);
       tenure.next.set(name, nextOffset);
+      if (this.options.measured) measureBatch(this.options.group, topic.name, messages);
       // A join during the batch has planned a seek to its start.
       if (payload.isStale()) this.seek(partition);
       else payload.resolveOffset(String(nextOffset - 1));

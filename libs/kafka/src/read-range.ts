@@ -13,12 +13,25 @@ export function throwAwayGroup(purpose: string): string {
  * Visits every fact from an offset in each of some partitions to where they end now, and perhaps a few beyond.
  * Answers those ends, for all partitions.
  */
-export async function readToEnd<T extends Topic>(
+export function readToEnd<T extends Topic>(
   cluster: Cluster,
   topic: T,
   from: ReadonlyMap<number, number>,
   signal: AbortSignal,
   visit: (fact: FactOf<T>, partition: number, offset: number) => void,
+): Promise<number[]> {
+  return readBatchesToEnd(cluster, topic, from, signal, ({ records, partition }) => {
+    for (const { facts, offset } of records) for (const fact of facts) visit(fact, partition, offset);
+  });
+}
+
+/** The same by the batch, which also shows tombstones. A batch that `visit` throws on comes again. */
+export async function readBatchesToEnd<T extends Topic>(
+  cluster: Cluster,
+  topic: T,
+  from: ReadonlyMap<number, number>,
+  signal: AbortSignal,
+  visit: (batch: Batch<T>) => Promise<void> | void,
 ): Promise<number[]> {
   const ranges = await cluster.ranges(topic);
   const ends = ranges.map(({ end }) => end);
@@ -38,10 +51,10 @@ export async function readToEnd<T extends Topic>(
     group: throwAwayGroup(`${topic.name}-reader`),
     topics: [topic],
     owner: { assign: () => Promise.resolve([...unread].map(([partition, offset]) => ({ topic, partition, offset }))) },
-    handle: (batch) => {
-      const { partition, records, nextOffset } = batch as Batch<T>;
+    handle: async (batch) => {
+      const { partition, nextOffset } = batch;
       if (unread.has(partition)) {
-        for (const { facts, offset } of records) for (const fact of facts) visit(fact, partition, offset);
+        await visit(batch as Batch<T>);
         if (nextOffset < (ends[partition] ?? 0)) unread.set(partition, nextOffset);
         else unread.delete(partition);
       }

@@ -2,6 +2,7 @@ import { decodeRecord, NewerRecordError, type Fact, type Topic } from '@godwit/c
 import { describeError, log } from '@godwit/runtime';
 import type { FactRecord, RawRecord } from './batch.ts';
 import type { Cluster } from './cluster.ts';
+import { parkedRecords } from './consumer-metrics.ts';
 import { newProducer, produce } from './produce.ts';
 import type { FetchedMessage } from './record-set.ts';
 import { parkedTopic } from './topic-setup.ts';
@@ -59,6 +60,7 @@ export class RecordReader {
     const key = `${this.cluster.nameOf(topic)}/${partition}/${offset}`;
     const parked = this.cluster.nameOf(parkedTopic);
     await produce(this.producer, parked, [{ partition, key, value, headers: { reason: reason.slice(0, 1000) } }]);
+    parkedRecords.inc();
     log.error(`The record ${key} is unreadable, and was copied to ${parked}`);
   }
 }

@@ -1,5 +1,5 @@
 import { inboxTopic, topics, type Topic } from '@godwit/contracts';
-import { StartupError, type Settings } from '@godwit/runtime';
+import { log, StartupError, type Settings } from '@godwit/runtime';
 import kafkajs, { type Admin } from 'kafkajs';
 
 const HOUR_MS = 3_600_000;
@@ -28,7 +28,7 @@ export async function setUpTopics(admin: Admin, settings: Settings): Promise<num
 
   const [model] = present.length > 0 ? await layoutsOf(admin, present) : [];
   const partitions = model?.partitions ?? settings.partitions;
-  const replicas = model?.replicas ?? Math.min(3, (await admin.describeCluster()).brokers.length);
+  const replicas = model?.replicas ?? (await replicasForNew(admin, settings));
   const configOf = (topic: Cleanup) => topicConfig(topic, replicas, settings.retentionMs);
 
   if (missing.length > 0) {
@@ -60,9 +60,31 @@ export async function setUpTopics(admin: Admin, settings: Settings): Promise<num
       `The topic ${odd.name} has ${odd.partitions} partitions where Godwit's others have ${partitions}: set GODWIT_KAFKA_PREFIX to a prefix that nothing else uses.`,
     );
   }
+  if (replicas < settings.kafkaReplicas)
+    log.warn({ replicas }, 'The topics were made with fewer replicas than GODWIT_KAFKA_REPLICAS, and keep that number');
   // Fails until the brokers have taken up every partition of a new topic.
   for (const { name } of new Set([...wanted, ...missing])) await admin.fetchTopicOffsets(name);
   return partitions;
+}
+
+/** Answers the number of partitions of an install that exists, and changes nothing. */
+export async function findTopics(admin: Admin, settings: Settings): Promise<number> {
+  const name = topicName(settings, topics.attempts);
+  const [layout] = (await admin.listTopics()).includes(name) ? await layoutsOf(admin, [{ name }]) : [];
+  if (!layout)
+    throw new StartupError(`Kafka has no topic ${name}: check GODWIT_KAFKA_BROKERS and GODWIT_KAFKA_PREFIX.`);
+  return layout.partitions;
+}
+
+/** The other brokers may still be starting. Topics that were made for fewer would keep that number for good. */
+export class TooFewBrokersError extends Error {}
+
+async function replicasForNew(admin: Admin, { kafkaReplicas }: Settings): Promise<number> {
+  const { length } = (await admin.describeCluster()).brokers;
+  if (length >= kafkaReplicas) return kafkaReplicas;
+  throw new TooFewBrokersError(
+    `The topics need ${kafkaReplicas} brokers, and Kafka has ${length}: start the others, or set GODWIT_KAFKA_REPLICAS to ${length}.`,
+  );
 }
 
 async function layoutsOf(admin: Admin, wanted: { name: string }[]) {
@@ -88,6 +110,8 @@ function topicConfig(topic: Cleanup, replicas: number, retentionMs: number): { n
     'segment.ms': HOUR_MS,
     'cleanup.policy': topic.compacted ? 'compact' : 'delete',
     'min.compaction.lag.ms': topic.compactedLate ? keptMs : 0,
+    // A database that is restored learns from tombstones which endpoints were deleted since its backup.
+    'delete.retention.ms': Math.max(keptMs, 30 * 24 * HOUR_MS),
     'retention.ms': keptMs,
     'retention.bytes': -1,
   };

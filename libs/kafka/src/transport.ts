@@ -43,7 +43,13 @@ export function consuming(options: ConsumingOptions): AsyncMicroserviceOptions {
     inject: [Cluster, Readiness, options.owner],
     useFactory: (cluster: Cluster, readiness: Readiness, owner: InstanceType<ConsumingOptions['owner']>) => ({
       strategy: new BatchTransport((handle) => {
-        const consumer = new Consumer(cluster, { ...options, owner, handle, showsProgress: !owner.attach });
+        const consumer = new Consumer(cluster, {
+          ...options,
+          owner,
+          handle,
+          showsProgress: !owner.attach,
+          measured: true,
+        });
         if (!options.optional) readiness.watch(options.group, () => consumer.working);
         owner.attach?.(consumer);
         return consumer;

@@ -8,6 +8,10 @@ const DEADLINE_MS = 5000;
 const CHANNEL = {
   'grpc.initial_reconnect_backoff_ms': 100,
   'grpc.max_reconnect_backoff_ms': 1000,
+  // One name may stand for several replicas, and a new container has a new address.
+  'grpc.service_config': JSON.stringify({ loadBalancingConfig: [{ round_robin: {} }] }),
+  'grpc.service_config_disable_resolution': 1,
+  'grpc.dns_min_time_between_resolutions_ms': 1000,
   'grpc.enable_http_proxy': 0,
   'grpc.max_receive_message_length': 32 * 1024 * 1024,
 };

@@ -3,6 +3,7 @@ export * from './asker.ts';
 export * from './back-off.ts';
 export * from './log.ts';
 export * from './loop.ts';
+export * from './metrics.ts';
 export * from './probe-server.ts';
 export * from './public-url.ts';
 export * from './readiness.ts';

@@ -1,3 +1,5 @@
+import { X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 
@@ -65,6 +67,23 @@ export const origin = z
 export const postgresUrl = z
   .string()
   .regex(/^postgres(ql)?:\/\//, 'a URL such as postgres://user:password@host/database');
+
+/** Gives the file's text. */
+export const certificateFile = z
+  .string()
+  .transform(readCertificates)
+  .pipe(z.string('the path of a readable file of PEM certificates'));
+
+function readCertificates(path: string): string | undefined {
+  try {
+    const pem = readFileSync(path, 'utf8');
+    // TLS itself would take any text, and then trust nobody.
+    new X509Certificate(pem);
+    return pem;
+  } catch {
+    return undefined;
+  }
+}
 
 export function key(leastLength: number, prefix = ''): z.ZodType<string, string> {
   const start = prefix && `, starting with ${prefix}`;

@@ -42,6 +42,7 @@ it.each([
   ['GODWIT_ALLOW_NETWORKS', '10.1.2.3', /CIDR/],
   ['GODWIT_KAFKA_BROKERS', 'kafka://broker:9092', /host:port/],
   ['GODWIT_DATABASE_URL', 'mysql://user:hunter2@host', /postgres:\/\//],
+  ['GODWIT_KAFKA_CA_FILE', 'package.json', /PEM certificates/],
   ['GODWIT_ADMIN_KEY', 'hunter2', /at least 20/],
 ])('names %s when it is wrong, and does not show its value', (variable, value, advice) => {
   const read = () => readSettings({ [variable]: value });

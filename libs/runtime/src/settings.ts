@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { mailbox, smtpUrl } from './mail-settings.ts';
 import {
   baseUrl,
+  certificateFile,
   durationMs,
   flag,
   hostAndPort,
@@ -22,6 +23,7 @@ const table = {
   host: ['GODWIT_HOST', text.prefault('127.0.0.1')],
   port: ['GODWIT_PORT', wholeNumber(1, 65535).prefault('7400')],
   grpcPort: ['GODWIT_GRPC_PORT', wholeNumber(1, 65535).prefault('7401')],
+  metricsPort: ['GODWIT_METRICS_PORT', wholeNumber(1, 65535).optional()],
   publicUrl: ['GODWIT_PUBLIC_URL', baseUrl.optional()],
   productName: ['GODWIT_PRODUCT_NAME', text.max(60, 'at most 60 characters').prefault('Godwit')],
   frameOrigins: ['GODWIT_FRAME_ORIGINS', list(origin).default([])],
@@ -41,6 +43,7 @@ const table = {
   databaseUrl: ['GODWIT_DATABASE_URL', postgresUrl.optional()],
   kafkaBrokers: ['GODWIT_KAFKA_BROKERS', list(hostAndPort).optional()],
   kafkaTls: ['GODWIT_KAFKA_TLS', flag.prefault('false')],
+  kafkaCa: ['GODWIT_KAFKA_CA_FILE', certificateFile.optional()],
   kafkaSaslMechanism: [
     'GODWIT_KAFKA_SASL_MECHANISM',
     text
@@ -54,6 +57,7 @@ const table = {
     'GODWIT_KAFKA_PREFIX',
     text.regex(/^[\w.-]{1,100}$/, 'up to 100 letters, digits, dots, dashes and underscores').prefault('godwit'),
   ],
+  kafkaReplicas: ['GODWIT_KAFKA_REPLICAS', wholeNumber(1, 9).prefault('3')],
   partitions: ['GODWIT_PARTITIONS', wholeNumber(1, 256).prefault('4')],
   allowNetworks: ['GODWIT_ALLOW_NETWORKS', list(network).default([])],
   retryScheduleMs: ['GODWIT_RETRY_SCHEDULE', list(durationMs('1ms', '30d')).prefault('5s,5m,30m,2h,5h,10h,10h')],

@@ -68,6 +68,7 @@ async function prepareBroker(
     { ...command('data', 'kafka.Kafka', CONFIG_FILE), readyText: 'Kafka Server started', stopSignal: 'SIGTERM' },
     {
       GODWIT_KAFKA_BROKERS: cluster.nodes.map(({ port }) => `127.0.0.1:${port}`).join(),
+      GODWIT_KAFKA_REPLICAS: String(cluster.nodes.length),
       GODWIT_KAFKA_TLS: 'false',
       GODWIT_KAFKA_SASL_MECHANISM: 'plain',
       GODWIT_KAFKA_USERNAME: cluster.username,

@@ -29,7 +29,7 @@ export class GodwitProcess {
   }
 
   /** Resolves once it is ready. */
-  async start(): Promise<void> {
+  async start(timeoutMs?: number): Promise<void> {
     const [program = '', ...args] = this.command;
     const child = spawn(program, args, {
       env: { PATH: process.env.PATH, ...this.settings },
@@ -39,14 +39,14 @@ export class GodwitProcess {
     this.child = child;
     for (const stream of [child.stdout, child.stderr])
       stream?.on('data', (text: Buffer) => (this.output += text.toString()));
-    await this.becomesReady();
+    await this.becomesReady(timeoutMs);
   }
 
-  async becomesReady(): Promise<void> {
+  async becomesReady(timeoutMs = 60_000): Promise<void> {
     const child = this.child as ChildProcess;
     await eventually(async () => {
       if (child.exitCode === null && !(await this.isReady())) throw new Error(`Godwit is not ready.\n${this.output}`);
-    }, 60_000);
+    }, timeoutMs);
     if (child.exitCode !== null) throw new Error(`Godwit has ended.\n${this.output}`);
   }
 

@@ -1,4 +1,4 @@
-import { sleep } from '@godwit/runtime';
+import { gauge, sleep } from '@godwit/runtime';
 import { Injectable } from '@nestjs/common';
 import { Courier } from '../courier.ts';
 import type { Delivery } from '../delivery.ts';
@@ -23,7 +23,13 @@ export class Lanes {
     private readonly directory: EndpointDirectory,
     private readonly courier: Courier,
     private readonly outcomes: Outcomes,
-  ) {}
+  ) {
+    gauge('godwit_lanes', 'Endpoints that had work lately', () => this.lanes.size);
+    gauge('godwit_requests_in_flight', 'Requests to endpoints that are under way', () => this.budget.inFlight);
+    gauge('godwit_lane_waiting_deliveries', 'Deliveries that wait in memory for their turn', () =>
+      [...this.lanes.values()].reduce((sum, { waiting }) => sum + waiting, 0),
+    );
+  }
 
   sendWhile(condition: () => boolean): void {
     this.maySend = condition;

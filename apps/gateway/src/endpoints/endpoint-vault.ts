@@ -34,7 +34,7 @@ export class EndpointVault {
       );
     }
     endpoint.secrets = [{ sealed: this.box.seal(secret, endpoint.id), expiresAt: null }, ...older];
-    endpoint.secretHint = secret.slice(-4);
+    endpoint.secretHint = hintOf(secret);
     return secret;
   }
 
@@ -45,9 +45,20 @@ export class EndpointVault {
     endpoint.sealedHeaders &&= again(endpoint.sealedHeaders);
   }
 
+  /** Works out again what the API shows of the encrypted parts. */
+  describe(endpoint: EndpointEntity): void {
+    const { id, secrets, sealedHeaders } = endpoint;
+    endpoint.secretHint = secrets[0] ? hintOf(this.box.open(secrets[0].sealed, id)) : '';
+    endpoint.headerNames = sealedHeaders ? Object.keys(JSON.parse(this.box.open(sealedHeaders, id)) as object) : [];
+  }
+
   setHeaders(endpoint: EndpointEntity, headers: Record<string, string>): void {
     endpoint.headerNames = Object.keys(headers);
     endpoint.sealedHeaders =
       endpoint.headerNames.length > 0 ? this.box.seal(JSON.stringify(headers), endpoint.id) : null;
   }
+}
+
+function hintOf(secret: string): string {
+  return secret.slice(-4);
 }

@@ -1,4 +1,5 @@
 import {
+  ENDPOINTS_COMPLETE,
   endpointSaved,
   topics,
   type EndpointDeleted,
@@ -16,16 +17,20 @@ import type { HealthInput } from './endpoint-changes.ts';
 import { EndpointEntity } from './endpoint.entity.ts';
 
 const TIMEOUT = { timeoutMs: 4000 };
+const TURN = 'gateway outbox';
 const ROWS_PER_TRANSACTION = 500;
 const LEFTOVER_INTERVAL_MS = 3000;
 
-export interface Change {
+export interface Writes {
   transaction: EntityManager;
-  /** Where the organization's partition of `events` ended before this change. */
-  eventsEnd: number;
   announce: (fact: Announcement) => Promise<void>;
   save: (endpoint: EndpointEntity) => Promise<void>;
   remove: (endpoint: EndpointEntity) => Promise<void>;
+}
+
+export interface Change extends Writes {
+  /** Where the organization's partition of `events` ended before this change. */
+  eventsEnd: number;
 }
 
 type Announcement = EndpointSaved | EndpointDeleted | OrganizationDeleted | HealthInput;
@@ -65,21 +70,7 @@ export class EndpointOutbox implements OnApplicationShutdown {
     );
     const result = await this.dataSource.transaction(async (transaction) => {
       await findOrganization(transaction, organizationId, 'lock');
-      const announce = (fact: Announcement) =>
-        transaction.query('INSERT INTO gateway.outbox (fact) VALUES ($1)', [fact]);
-      return work({
-        transaction,
-        eventsEnd,
-        announce,
-        save: async (endpoint) => {
-          await transaction.save(endpoint);
-          await announce(savedFact(endpoint));
-        },
-        remove: async ({ id }) => {
-          await transaction.delete(EndpointEntity, { id });
-          await announce({ kind: 'endpoint_deleted', organizationId, endpointId: id, at: Date.now() });
-        },
-      });
+      return work({ ...writesIn(transaction), eventsEnd });
     });
     // After a crash or a failure here, the loop over leftovers finishes the change.
     await this.announced();
@@ -89,6 +80,21 @@ export class EndpointOutbox implements OnApplicationShutdown {
   /** Resolves once Kafka has every change that was committed before. */
   announced(): Promise<void> {
     return this.flushing.join();
+  }
+
+  /** Runs `work` while no gateway announces anything, and then announces all that waits. */
+  async repair<T>(work: (writes: Writes) => Promise<T>): Promise<T> {
+    const result = await this.dataSource.transaction(async (transaction) => {
+      await takeTurn(transaction, TURN);
+      return work(writesIn(transaction));
+    });
+    await this.announced();
+    return result;
+  }
+
+  /** Tells dispatchers that an endpoint which `endpoints` lacks does not exist. */
+  declareComplete(): Promise<void> {
+    return this.writers.endpoints.mark(ENDPOINTS_COMPLETE);
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -101,7 +107,7 @@ export class EndpointOutbox implements OnApplicationShutdown {
     do {
       rows = await this.dataSource.transaction(async (transaction) => {
         // One gateway at a time, since compaction keeps whichever record of an endpoint comes last.
-        await takeTurn(transaction, 'gateway outbox');
+        await takeTurn(transaction, TURN);
         const taken = await select<{ fact: Announcement }>(
           transaction,
           `WITH taken AS (
@@ -133,6 +139,22 @@ export class EndpointOutbox implements OnApplicationShutdown {
     const changed = { kind: 'endpoints_changed', organizationId, endpointsOffset } as const;
     await Promise.all([events.append(changed), deliveries.append(changed)]);
   }
+}
+
+function writesIn(transaction: EntityManager): Writes {
+  const announce = (fact: Announcement) => transaction.query('INSERT INTO gateway.outbox (fact) VALUES ($1)', [fact]);
+  return {
+    transaction,
+    announce,
+    save: async (endpoint) => {
+      await transaction.save(endpoint);
+      await announce(savedFact(endpoint));
+    },
+    remove: async ({ id, organizationId }) => {
+      await transaction.delete(EndpointEntity, { id });
+      await announce({ kind: 'endpoint_deleted', organizationId, endpointId: id, at: Date.now() });
+    },
+  };
 }
 
 /** The schema keeps only what dispatchers need. */

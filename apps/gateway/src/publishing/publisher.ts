@@ -1,6 +1,6 @@
 import { newId, topics, type EventAccepted } from '@godwit/contracts';
 import { Cluster, FactWriter } from '@godwit/kafka';
-import { within } from '@godwit/runtime';
+import { tally, within } from '@godwit/runtime';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { ApiError } from '../api/api-error.ts';
 import { GroupCommit, type Waiter } from '../group-commit.ts';
@@ -14,6 +14,12 @@ const WRITE_TIMEOUT_MS = 4000;
 const CLAIM_TIMEOUT_MS = 4500;
 const MAX_BYTES_UNDER_WAY = 64 * 1024 * 1024;
 const BYTES_PER_EVENT = 1024;
+
+const published = tally('godwit_published_events_total', 'Valid events from any interface, with repeats', 'result', [
+  'accepted',
+  'conflict',
+  'unavailable',
+]);
 
 /** Puts events on disk in Kafka. Only an id that the caller chose involves the database. */
 @Injectable()
@@ -64,6 +70,19 @@ export class Publisher implements OnApplicationShutdown {
   }
 
   private async put(events: NewEvent[], publication: Publication): Promise<void> {
+    try {
+      await this.write(events, publication);
+    } catch (error) {
+      const conflict = error instanceof ApiError && error.name === 'EventIdConflict';
+      published[conflict ? 'conflict' : 'unavailable'] += events.length;
+      throw error;
+    }
+    const conflicts = publication.conflicts?.size ?? 0;
+    published.conflict += conflicts;
+    published.accepted += events.length - conflicts;
+  }
+
+  private async write(events: NewEvent[], publication: Publication): Promise<void> {
     if (this.bytesUnderWay > MAX_BYTES_UNDER_WAY) throw tooSlow();
     const { claims, unclaimed } = publication;
     const bytes = events.reduce((sum, { data }) => sum + data.length + BYTES_PER_EVENT, 0);

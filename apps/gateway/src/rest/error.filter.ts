@@ -1,6 +1,6 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { finished } from 'node:stream';
-import { describeError, log } from '@godwit/runtime';
+import { describeError, log, tally } from '@godwit/runtime';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { ApiError } from '../api/api-error.ts';
@@ -11,6 +11,8 @@ declare module 'fastify' {
     docsUrl: string;
   }
 }
+
+const faults = tally('godwit_rest_faults_total', 'REST calls that Godwit could not serve', 'status', ['500', '503']);
 
 @Catch()
 export class ErrorFilter implements ExceptionFilter {
@@ -23,6 +25,7 @@ export class ErrorFilter implements ExceptionFilter {
 export function sendError(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
   const { status, type, code, name, message, param, details, retryAfterSeconds } =
     frameworkRefusal(error, request) ?? ApiError.from(error);
+  if (status === 500 || status === 503) faults[status]++;
   if (status === 500) log.error({ request_id: request.id, stack: (error as Error).stack }, describeError(error));
   if (status === 503 || status === 429) reply.header('retry-after', retryAfterSeconds);
   if (status === 401) reply.header('www-authenticate', 'Bearer');

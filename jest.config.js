@@ -1,5 +1,5 @@
 const project = {
-  roots: ['<rootDir>/apps', '<rootDir>/examples', '<rootDir>/libs'],
+  roots: ['<rootDir>/apps', '<rootDir>/deploy', '<rootDir>/examples', '<rootDir>/libs'],
   modulePathIgnorePatterns: ['/dist/'],
   extensionsToTreatAsEsm: ['.ts'],
   testEnvironmentOptions: { customExportConditions: ['godwit-source', 'node'] },

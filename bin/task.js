@@ -5,6 +5,7 @@ const tasks = {
   test: ['node_modules/.bin/jest'],
   bench: ['apps/bench/dist/main.js'],
   faults: ['apps/faults/dist/main.js'],
+  image: ['deploy/dist/assemble-image.js'],
   openapi: ['apps/gateway/dist/openapi/write-file.js'],
   lint: ['node_modules/.bin/nx', 'run-many', '--targets=lint,format'],
 };

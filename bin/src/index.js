@@ -1,5 +1,6 @@
 export { installOnce } from './cache.js';
 export { findChromium } from './chromium.js';
+export { findCompose } from './compose.js';
 export { isLocked, lockFolder } from './lock.js';
 export { run } from './run.js';
 export { SetupError } from './setup-error.js';

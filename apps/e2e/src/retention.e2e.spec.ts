@@ -28,3 +28,13 @@ it('L2: events, attempts and chosen ids are removed after the retention, and a p
   expect(await org.attempts(endpoint)).toEqual([]);
   await eventually(async () => expect(await rowsIn('pg_class WHERE relispartition')).toBe(0));
 });
+
+it('L3: a delivery that has waited the whole retention for its turn is missed, and leaves the scheduler', async () => {
+  const org = await godwit.api.newOrganization();
+  await org.addEndpoint(receiver.url('/slow'), { rate_limit: 1 });
+  await org.publishMany(100);
+
+  await eventually(async () => expect(await rowsIn('ledger.setbacks WHERE missed')).toBeGreaterThan(50));
+  await eventually(async () => expect(await rowsIn('scheduler.deliveries')).toBe(0));
+  expect(receiver.requestsTo('/slow').length).toBeLessThan(50);
+});

@@ -38,8 +38,12 @@ export function AddEndpoint({ org, onClose }: { org: string; onClose: () => void
 export function EditEndpoint({ onClose }: { onClose: () => void }) {
   const { org, endpoint } = useEndpoint();
   const save = useMutation({
-    mutationFn: (value: FormValue) =>
-      answerOf(api(org).PATCH('/v1/webhooks/{id}', { ...byId(endpoint.id), body: readFields(value) })),
+    mutationFn(value: FormValue) {
+      const { events, ...rest } = readFields(value);
+      // Unchanged subscriptions are left out, since the catalog may no longer hold them.
+      const body = { ...rest, events: events.join() === endpoint.events.join() ? undefined : events };
+      return answerOf(api(org).PATCH('/v1/webhooks/{id}', { ...byId(endpoint.id), body }));
+    },
     onSuccess() {
       toast('Saved the endpoint');
       onClose();

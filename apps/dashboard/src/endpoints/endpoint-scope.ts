@@ -16,5 +16,7 @@ export function useEndpoint(): EndpointScope {
 }
 
 export function nameOf({ description, url }: Endpoint): string {
-  return description ?? url;
+  // Without credentials and query, since a name goes into the tab's title and the browser's history.
+  const { origin, pathname } = new URL(url);
+  return description ?? origin + pathname;
 }

@@ -32,10 +32,12 @@ export function Leftovers({
   const stats = useQuery(statsQuery(org, endpoint.id, useRange()));
   const failed = useQuery(eventsQuery(org, { webhook_id: endpoint.id, state: 'failed', limit: 1 }));
   const readAt = Math.min(stats.dataUpdatedAt, failed.dataUpdatedAt);
-  if (latest && (latest.capped || !latest.finished_at || readAt < Date.parse(latest.finished_at) + SETTLING_MS))
+  const change = health?.data[0];
+  // Continuing a capped replay would not cover an outage that came after it.
+  const toContinue = latest?.capped && !(change?.cause === 'resumed' && change.changed_at > latest.requested_at);
+  if (latest && (toContinue || !latest.finished_at || readAt < Date.parse(latest.finished_at) + SETTLING_MS))
     return null;
 
-  const change = health?.data[0];
   const repairedByHand = change && change.cause !== 'delivery_succeeded' && change.cause !== 'redelivery_succeeded';
   const waiting =
     repairedByHand && change.changed_at > (latest?.requested_at ?? '') && stats.data?.backlog?.scheduled.count;

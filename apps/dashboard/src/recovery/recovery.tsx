@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
 import { healthQuery, replaysQuery } from '../api/queries.ts';
 import { useEndpoint } from '../endpoints/endpoint-scope.ts';
+import { Problem } from '../ui/notice.tsx';
 import { LatestReplay } from './latest-replay.tsx';
 import { Leftovers } from './leftovers.tsx';
 import { OutagePanel } from './outage-panel.tsx';
@@ -11,7 +12,7 @@ import { useRecovery } from './use-recovery.ts';
 export function Recovery() {
   const { org, endpoint } = useEndpoint();
   const health = useQuery(healthQuery(org, endpoint.id)).data;
-  const replays = useQuery(replaysQuery(org, endpoint.id)).data;
+  const { data: replays, error } = useQuery(replaysQuery(org, endpoint.id));
   const run = useRecovery();
   const latest = replays?.data[0];
   // The test and the resume make the endpoint active before the last step is taken.
@@ -23,6 +24,7 @@ export function Recovery() {
   return (
     <>
       {inOutage && <OutagePanel health={health} quota={replays?.quota} run={run} />}
+      <Problem error={error} />
       {replays && <LatestReplay replay={latest} quota={replays.quota} />}
       {!inOutage && replays && <Leftovers health={health} latest={latest} quota={replays.quota} />}
     </>

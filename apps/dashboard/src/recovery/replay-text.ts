@@ -33,7 +33,10 @@ export function verdictOn({
     return {
       tone: 'warning',
       title: `The replay stopped at its limit of ${counted(selected, 'event')}`,
-      advice: `More are waiting. Continue to send the next ones${failed > 0 ? ', after those that failed again' : ''}.`,
+      advice:
+        failed === selected
+          ? 'All failed again, and continuing sends the same ones. Repair the receiver, or replay a later period.'
+          : `More are waiting. Continue to send the next ones${failed > 0 ? ', after those that failed again' : ''}.`,
     };
   if (selected === 0)
     return {

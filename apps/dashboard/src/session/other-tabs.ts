@@ -1,4 +1,5 @@
 import { useEffect } from 'react';
+import { dashboardPath } from '../shell/site.ts';
 import { token } from './token.ts';
 
 /*
@@ -7,11 +8,9 @@ import { token } from './token.ts';
  */
 
 type Message =
-  | { kind: 'wanted' }
-  | { kind: 'offered'; token: string; organizationId: string | null }
-  | { kind: 'signed-out'; token: string | null };
+  { kind: 'wanted' } | { kind: 'offered'; token: string; organizationId: string | null } | { kind: 'signed-out' };
 
-const channel = new BroadcastChannel('godwit.session');
+const channel = new BroadcastChannel(`godwit.session:${dashboardPath}`);
 
 export function useBorrowedToken(organizationId: string | undefined): void {
   useEffect(() => {
@@ -29,13 +28,13 @@ export function useLentToken(held: string, organizationId: string | null): void 
     offer();
     return listen((message) => {
       if (message.kind === 'wanted') offer();
-      if (message.kind === 'signed-out' && message.token === held) token.set(null);
+      if (message.kind === 'signed-out') token.set(null);
     });
   }, [held, organizationId]);
 }
 
 export function signOut(): void {
-  tell({ kind: 'signed-out', token: token.get() });
+  tell({ kind: 'signed-out' });
   token.set(null);
 }
 

@@ -1,7 +1,8 @@
+import { dashboardPath } from '../shell/site.ts';
 import { TabValue } from '../ui/tab-value.ts';
 
 /** The key or the portal link's token that this tab calls the API with. */
-export const token = new TabValue('godwit.token');
+export const token = new TabValue(`godwit.token:${dashboardPath}`);
 
 /** What a header can carry. */
 export const TOKEN_PATTERN = /^[!-~]+$/;

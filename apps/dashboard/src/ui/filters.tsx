@@ -12,7 +12,9 @@ export function Filters({ names, children }: { names: string[]; children: ReactN
   const { get, set, linkTo } = useAddress();
   const zone = useZone();
   const apply = onSubmitted((value) => {
-    const read = (name: string) => (TIME_FILTERS.includes(name) ? fromField(value(name), zone) : value(name));
+    // A field names a minute, and the range includes all of it.
+    const time = (name: string) => value(name) && value(name) + (name === 'before' ? ':59.999' : '');
+    const read = (name: string) => (TIME_FILTERS.includes(name) ? fromField(time(name), zone) : value(name));
     set({ ...FIRST_PAGE, ...Object.fromEntries(names.map((name) => [name, read(name)])) });
   });
   return (

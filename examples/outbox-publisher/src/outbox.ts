@@ -8,6 +8,8 @@ export const OUTBOX_TABLE = `
     refusal text
   )`;
 
+let recorded = 0;
+
 export interface NewEvent {
   organization_id: string;
   type: string;
@@ -19,6 +21,8 @@ export interface NewEvent {
  * are fixed here, so Godwit knows the event again however often it is relayed.
  */
 export async function recordEvent(transaction: pg.ClientBase, event: NewEvent): Promise<void> {
-  const complete = { id: randomUUID(), timestamp: new Date().toISOString(), ...event };
+  // Receivers order events of the same millisecond by id, so ids ascend.
+  const id = `${String(++recorded).padStart(12, '0')}-${randomUUID()}`;
+  const complete = { id, timestamp: new Date().toISOString(), ...event };
   await transaction.query('INSERT INTO outbox (event) VALUES ($1)', [JSON.stringify(complete)]);
 }

@@ -14,7 +14,7 @@ interface Row {
 const BATCH_SIZE = 100;
 const TIMEOUT_MS = 15_000;
 /** These blame what was sent, so sending it again would not help. */
-const REFUSALS = [400, 409, 413, 422];
+const REFUSALS = [409, 413, 422];
 
 /**
  * Publishes the oldest events of the outbox, and answers how many it dealt with. Several relays may run at once.

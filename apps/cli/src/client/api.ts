@@ -121,6 +121,7 @@ function readAnswer(base: string, status: number, answer: string): unknown {
   try {
     value = JSON.parse(answer || (status === 202 || status === 204 ? '{}' : '')) as typeof value;
   } catch {
+    if (status === 413) throw new Refusal('The request is too large for a proxy in front of Godwit.', status);
     throw foreign();
   }
   if (status < 300) return value;

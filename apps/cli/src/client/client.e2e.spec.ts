@@ -215,12 +215,33 @@ it('reports the status', async () => {
   expect(code).toBe(0);
 });
 
+it('changes, pauses and resumes an endpoint, and drops a header only when told to', async () => {
+  const { organization, endpoint, org } = await subscriber();
+  const run = async (command, ...args) => (await godwit(['webhooks', command, endpoint.id, ...org, ...args])).code;
+  const stored = () => organization.must('GET', `/v1/webhooks/${endpoint.id}`);
+
+  expect([await run('update', '--header', 'A: 1'), await run('update', '--header', 'B: 2')]).toEqual([0, 2]);
+  expect(Object.keys((await stored()).headers)).toEqual(['A']);
+  expect(await run('update', '--header', 'B: 2', '--replace-headers')).toBe(0);
+  expect([await run('pause'), (await stored()).status]).toEqual([0, 'paused']);
+  expect([await run('resume'), (await stored()).status]).toEqual([0, 'active']);
+  expect(Object.keys((await stored()).headers)).toEqual(['B']);
+});
+
+it("does not take another server's 204 for a publication", async () => {
+  const env = { GODWIT_URL: receiver.url(''), GODWIT_API_KEY: 'gw_any' };
+  const run = await godwit(['publish', '--org', 'a'], { env, input: linesOf([1]) });
+  expect(run).toMatchObject({ code: 1, stderr: expect.stringContaining('check GODWIT_URL') });
+});
+
 it.each([
   [['attempts', '--since', 'lunch'], 2, 'Give an age'],
   [['webhooks'], 2, 'Name the organization with --org'],
   [['publish', 'missing.jsonl'], 2, 'Cannot read missing.jsonl'],
   [['webhooks', 'show', 'whk_none', '--org', 'nobody'], 1, 'endpoint'],
 ])('answers %j with exit code %i and no stack', async (args, code, message) => {
+  // With several organizations, none is the obvious one.
+  await Promise.all([api.newOrganization(), api.newOrganization()]);
   const run = await godwit(args);
   expect(run).toMatchObject({ code, stdout: '', stderr: expect.stringContaining(message) });
   expect(run.stderr).not.toMatch(/^\s+at /m);

@@ -104,6 +104,7 @@ function addWebhookCommands(parent: Command): void {
   fields(
     onOne('update', 'change an endpoint', 'update', ' --url https://example.com/new')
       .option('--url <url>', 'where its webhooks go')
+      .option('--replace-headers', 'remove the headers that no --header names')
       .option('--events <types>', 'what it subscribes to, separated by commas', list),
   );
   onOne('pause', 'stop sending to an endpoint', 'pause');

@@ -49,9 +49,9 @@ export async function replay(options: Options, endpointId: string | undefined): 
   if (!options.wait) return;
 
   const [problem, ...more] = [
-    outcome.stop_reason && `The endpoint was paused, which stopped the replay. ${resume}`,
+    outcome.stop_reason && `The endpoint was paused, which stopped the replay. ${resume} Use --since ${since}.`,
     outcome.capped &&
-      `The cap of ${count(selected, 'event')} was reached. Once those are delivered, another replay takes the next.`,
+      `The cap of ${count(selected, 'event')} was reached. Once those are delivered, another replay takes the next. Use --since ${since}.`,
     failed > 0 && `${count(failed, 'event')} failed again: see ${command('attempts')}.`,
   ].filter((line) => typeof line === 'string');
   if (problem) throw new Failure(problem, EXIT.badOutcome, more);

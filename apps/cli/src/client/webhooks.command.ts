@@ -60,11 +60,24 @@ export async function show(options: ClientOptions, id: string): Promise<void> {
   printEndpoint(await callOn(options, 'GET', id), options);
 }
 
-export async function update(options: Fields, id: string): Promise<void> {
+export async function update(options: Fields & { replaceHeaders?: boolean }, id: string): Promise<void> {
   const body = bodyOf(options);
   if (Object.values(body).every((value) => value === undefined))
     throw new Failure('Name what to change: see "godwit webhooks update --help".', EXIT.usage);
+  if (options.header && !options.replaceHeaders) await keepsEveryHeader(options, id, Object.keys(options.header));
   printEndpoint(await callOn(options, 'PATCH', id, '', body), options);
+}
+
+/** The API replaces all headers at once, and the value of one that is dropped cannot be read back. */
+async function keepsEveryHeader(options: ClientOptions, id: string, names: string[]): Promise<void> {
+  const { headers = {} } = await callOn<{ headers?: object }>(options, 'GET', id);
+  const given = new Set(names.map((name) => name.toLowerCase()));
+  const dropped = Object.keys(headers).filter((name) => !given.has(name.toLowerCase()));
+  if (dropped.length > 0)
+    throw new Failure(
+      `This would remove ${dropped.join(', ')}: give each again, or add --replace-headers.`,
+      EXIT.usage,
+    );
 }
 
 export async function pause(options: ClientOptions, id: string): Promise<void> {
@@ -73,7 +86,7 @@ export async function pause(options: ClientOptions, id: string): Promise<void> {
 
 export async function resume(options: ClientOptions, id: string): Promise<void> {
   printEndpoint(await callOn(options, 'PATCH', id, '', { status: 'active' }), options);
-  note('What it missed during a pause is sent only by "godwit replay --include-missed".');
+  note(`To send what it missed, run "godwit replay ${id} --include-missed --since TIME" with a time before the pause.`);
 }
 
 export async function test(options: ClientOptions & { type?: string }, id: string): Promise<void> {

@@ -1,4 +1,5 @@
 import { Refusal, type Api } from '../api.ts';
+import { Failure } from '../failure.ts';
 import type { LineEvent } from './line-event.ts';
 import { BadLine } from './lines.ts';
 
@@ -62,7 +63,8 @@ export class Batches {
 
   private async post(body: string, lastLine: number): Promise<void> {
     try {
-      await this.api.call('POST', '/v1/events/batch', { body });
+      const answer = await this.api.call<{ ids?: unknown } | null>('POST', '/v1/events/batch', { body });
+      if (!Array.isArray(answer?.ids)) throw new Failure('The answer has no ids: check GODWIT_URL.');
     } catch (error) {
       if (!(error instanceof Refusal && error.status < 500))
         this.lastDoubtfulLine = Math.max(this.lastDoubtfulLine, lastLine);

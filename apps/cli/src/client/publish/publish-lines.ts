@@ -60,7 +60,7 @@ export async function publishLines(api: Api, file: string | undefined, run: Run)
   throw new Failure(failure.message, failure.exitCode, [
     `Published:     ${lastPublished ? `${count(published, 'event')}, from ${lines(run.fromLine, lastPublished.line)}` : 'nothing'}`,
     ...(firstUnsent > nextLine ? [`Not certain:   ${lines(nextLine, lastDoubtfulLine)}`] : []),
-    `Not published: line ${firstUnsent} and all after it`,
+    `Not published: line ${firstUnsent} and all after it, unless an earlier run sent them`,
     `To go on, ${failure instanceof BadLine ? 'correct that line and ' : ''}repeat the command with:`,
     `  --idempotency-key ${run.idempotencyKey} --from-line ${nextLine}`,
   ]);

@@ -38,7 +38,8 @@ async function publishOne(options: Options, data: string, key: string): Promise<
   const fields = JSON.stringify({ organization_id: api.organization, type, id, timestamp });
   const request = { body: `${fields.slice(0, -1)},"data":${data}}`, headers: { 'idempotency-key': key } };
   try {
-    const answer = await api.patiently(() => api.call<{ id: string }>('POST', '/v1/events', request));
+    const answer = await api.patiently(() => api.call<{ id?: string } | null>('POST', '/v1/events', request));
+    if (!answer?.id) throw new Failure('The answer has no id: check GODWIT_URL.');
     printOne(answer, { Published: answer.id }, options.json);
   } catch (error) {
     if (!(error instanceof Failure) || (error instanceof Refusal && error.status < 500)) throw error;

@@ -179,12 +179,19 @@ it('D11: makes one event of a record that is read twice', async () => {
 
 it('reads an inbox that was deleted and made again, and its partitions that are added later', async () => {
   const time = Date.now();
-  await tell('remake', 1);
+  const remake = async () => {
+    await eventually(async () => {
+      const { services } = await godwit.api.must('GET', '/v1/status');
+      expect(services).toContainEqual(expect.objectContaining({ name: 'inbox', lag: 0 }));
+    });
+    await tell('remake', 1);
+  };
+  await remake();
   await tell('open', 'plain');
   await send([event('old')], { partition: 0, time });
   await expectDelivered(['old']);
 
-  await tell('remake', 1);
+  await remake();
   await tell('open', 'plain');
   const fresh = ['new 1', 'new 2', 'new 3'];
   await send(

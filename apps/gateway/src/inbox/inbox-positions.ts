@@ -43,6 +43,11 @@ export class InboxPositions implements PartitionOwner {
     for (const partition of partitions) this.owned.delete(partition);
   }
 
+  /** Before the first records are handled: a deletion of the topic shows only as a commit that has gone. */
+  async anchor(partition: number): Promise<void> {
+    if (this.owned.get(partition)?.committed === undefined) await this.commit();
+  }
+
   passed(partition: number, next: number): void {
     const progress = this.owned.get(partition);
     if (progress) progress.next = next;

@@ -31,6 +31,7 @@ export class InboxConsumer implements OnApplicationShutdown {
   /** After a failure or a crash the batch comes again, and the claims on its ids keep each event single. */
   @Consumes(inboxTopic)
   async take(@Payload() { partition, raw, nextOffset }: ForeignBatch, @Ctx() signal: AbortSignal): Promise<void> {
+    await this.positions.anchor(partition);
     for (const records of inParts(raw, ({ value }) => value?.length ?? 0, PART)) {
       signal.throwIfAborted();
       await this.publish(partition, records);

@@ -1,8 +1,9 @@
-import { decodeRecord, NewerRecordError, type Fact, type Topic } from '@godwit/contracts';
+import { NewerRecordError, type Fact, type Topic } from '@godwit/contracts';
 import { describeError, log } from '@godwit/runtime';
 import type { FactRecord, RawRecord } from './batch.ts';
 import type { Cluster } from './cluster.ts';
 import { parkedRecords } from './consumer-metrics.ts';
+import { decodeOnce } from './decode-once.ts';
 import { newProducer, produce } from './produce.ts';
 import type { FetchedMessage } from './record-set.ts';
 import { parkedTopic } from './topic-setup.ts';
@@ -29,7 +30,7 @@ export class RecordReader {
       if (message.fault) await this.park(topic, partition, message, message.fault);
       if (!message.value || (!topic.compacted && this.isRepeat(record))) continue;
       try {
-        record.facts = decodeRecord(topic, message.value);
+        record.facts = decodeOnce(topic, key, message.value);
       } catch (error) {
         if (error instanceof NewerRecordError) throw error;
         await this.park(topic, partition, message, describeError(error));

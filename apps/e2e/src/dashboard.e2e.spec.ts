@@ -183,6 +183,33 @@ describe('a customer', () => {
     expect(await stored()).toBeUndefined();
   });
 
+  it('pages through events, and finds them by type and by the minute', async () => {
+    const organization = await godwit.api.newOrganization();
+    const minute = () => new Date().toISOString().slice(0, 16);
+    const from = minute();
+    await organization.publishMany(27);
+    await organization.publishMany(3, { type: 'invoice.paid' });
+    const to = minute();
+    await eventually(async () => expect(await organization.all('/v1/events')).toHaveLength(30));
+
+    const page = await open(await portalLink(organization, {}, '/events'), { timezoneId: 'UTC' });
+    const hasRows = (count) => eventually(async () => expect(await page.locator('tbody tr a').count()).toBe(count));
+    const search = async (label, text) => {
+      await page.getByLabel(label, { exact: true }).fill(text);
+      await press(page, 'Search');
+    };
+    await hasRows(25);
+    await follow(page, 'Older');
+    await hasRows(5);
+    await search('To', '2020-01-01T00:00');
+    await hasRows(0);
+    await search('To', to);
+    await hasRows(25);
+    await page.getByLabel('From', { exact: true }).fill(from);
+    await search('Type', 'invoice.paid');
+    await hasRows(3);
+  });
+
   it('sees text as text, exact digits, and local times with UTC at hand', async () => {
     const path = `/endpoints/${sample.endpointId}`;
     const page = await open(await portalLink(sampleOrganization, {}, path), { timezoneId: 'Asia/Kolkata' });

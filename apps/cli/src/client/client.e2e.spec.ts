@@ -229,7 +229,7 @@ it('changes, pauses and resumes an endpoint, and drops a header only when told t
 });
 
 it("does not take another server's 204 for a publication", async () => {
-  const env = { GODWIT_URL: receiver.url(''), GODWIT_API_KEY: 'gw_any' };
+  const env = { GODWIT_URL: receiver.url('/stranger'), GODWIT_API_KEY: 'gw_any' };
   const run = await godwit(['publish', '--org', 'a'], { env, input: linesOf([1]) });
   expect(run).toMatchObject({ code: 1, stderr: expect.stringContaining('check GODWIT_URL') });
 });

@@ -7,6 +7,7 @@ const tasks = {
   faults: ['apps/faults/dist/main.js'],
   image: ['deploy/dist/assemble-image.js'],
   openapi: ['apps/gateway/dist/openapi/write-file.js'],
+  'settings-page': ['libs/runtime/dist/write-settings-page.js'],
   lint: ['node_modules/.bin/nx', 'run-many', '--targets=lint,format'],
 };
 

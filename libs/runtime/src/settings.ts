@@ -18,7 +18,7 @@ import { StartupError } from './startup-error.ts';
 const text = z.string();
 
 /** Each setting's environment variable, and how it is read. */
-const table = {
+export const settingsTable = {
   home: ['GODWIT_HOME', text.optional()],
   host: ['GODWIT_HOST', text.prefault('127.0.0.1')],
   port: ['GODWIT_PORT', wholeNumber(1, 65535).prefault('7400')],
@@ -73,7 +73,7 @@ const table = {
   retentionMs: ['GODWIT_RETENTION', durationMs('1s', '365d').prefault('3d')],
 } as const;
 
-type Table = typeof table;
+type Table = typeof settingsTable;
 
 export type Settings = { readonly [Name in keyof Table]: z.output<Table[Name][1]> };
 
@@ -81,11 +81,11 @@ export type Settings = { readonly [Name in keyof Table]: z.output<Table[Name][1]
 export const SETTINGS = Symbol('Settings');
 
 /** The environment variable of every setting. */
-export const settingVariables: string[] = Object.values(table).map(([variable]) => variable);
+export const settingVariables: string[] = Object.values(settingsTable).map(([variable]) => variable);
 
 /** Reads and checks every setting. An empty variable counts as not set. */
 export function readSettings(env: NodeJS.ProcessEnv): Settings {
-  const entries = Object.entries(table).map(([name, [variable, schema]]) => {
+  const entries = Object.entries(settingsTable).map(([name, [variable, schema]]) => {
     const result = schema.safeParse(env[variable]?.trim() || undefined);
     if (result.error) throw new StartupError(`${variable} must be ${result.error.issues[0]?.message ?? 'valid'}.`);
     return [name, result.data];
@@ -96,6 +96,6 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
 /** A setting without a default, which `godwit up` fills in and a cluster has to give. */
 export function required<Name extends keyof Settings>(settings: Settings, name: Name): NonNullable<Settings[Name]> {
   const value = settings[name];
-  if (value === undefined) throw new StartupError(`${table[name][0]} is not set: set it, or use "godwit up".`);
+  if (value === undefined) throw new StartupError(`${settingsTable[name][0]} is not set: set it, or use "godwit up".`);
   return value;
 }

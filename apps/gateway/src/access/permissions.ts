@@ -9,7 +9,7 @@ export type Guarded = Pick<Operation, 'access' | 'method'>;
 
 const everyKind = ['admin', 'publisher', 'organization', 'portal'] as const;
 
-const admitted: Record<Operation['access'], readonly Caller['kind'][]> = {
+export const admitted: Record<Operation['access'], readonly Caller['kind'][]> = {
   public: everyKind,
   'any-key': everyKind,
   operator: ['admin'],

@@ -3,6 +3,7 @@ import { errors } from '../api/api-error.ts';
 import { openApiDocument } from './document.ts';
 import { errorCauses } from './error-causes.ts';
 import { gatewayOperations } from './gateway-operations.ts';
+import { manualPage } from './manual-page.ts';
 import { referencePage } from './reference-page.ts';
 
 const document = JSON.parse(JSON.stringify(openApiDocument(gatewayOperations)));
@@ -69,5 +70,18 @@ describe('the reference page', () => {
 
   it('loads nothing', () => {
     expect(page).not.toMatch(/<script|<link|<img|src=|url\(|@import|href="(?!#|\/openapi.json)/);
+  });
+});
+
+describe('the reference in the manual', () => {
+  const page = manualPage(gatewayOperations);
+
+  it('is committed as it is generated (if not, run "npm run openapi")', () => {
+    expect(readFileSync(new URL('../../../../docs/api-reference.md', import.meta.url), 'utf8')).toBe(page);
+  });
+
+  it('has a row for each call, with its fields and keys', () => {
+    expect(page.match(/^\| `[A-Z]+ \//gm)).toHaveLength(gatewayOperations.length);
+    expect(page).toMatch(/`POST \/v1\/events` .*\*\*`type`\*\*.* `timestamp`.*\| admin, publisher \| 202 \|/);
   });
 });

@@ -1,14 +1,16 @@
+import { freePort } from '@godwit/servers';
 import { allServices, eventually, startReceiver, TestGodwit } from '@godwit/testing';
 
 let godwit, scheduler, receiver;
 
 beforeAll(async () => {
   const services = allServices.filter((name) => name !== 'scheduler');
+  const GODWIT_METRICS_PORT = String(await freePort());
   [godwit, receiver] = await Promise.all([
-    TestGodwit.start({ GODWIT_RETRY_SCHEDULE: '10ms', GODWIT_THROTTLE_WAIT: '1h' }, services),
+    TestGodwit.start({ GODWIT_RETRY_SCHEDULE: '10ms', GODWIT_THROTTLE_WAIT: '1h', GODWIT_METRICS_PORT }, services),
     startReceiver(),
   ]);
-  scheduler = await godwit.startBeside(['scheduler']);
+  scheduler = await godwit.startBeside(['scheduler'], { GODWIT_METRICS_PORT: '' });
   receiver.answer('/broken', 500);
   receiver.answer('/busy', 429);
 });
@@ -130,6 +132,14 @@ describe('an organization with a delivery in every state', () => {
         { webhook_id: broken.id, organization_id: org.id, last_failure: { response_status_code: 500 } },
         { webhook_id: busy.id },
       ]);
+    });
+  });
+
+  it('gives the alerts no cause in a notifier that is off', async () => {
+    await eventually(async () => {
+      const metrics = await (await fetch(`http://127.0.0.1:${godwit.settings.GODWIT_METRICS_PORT}/metrics`)).text();
+      expect(metrics).toContain('godwit_consumer_up{group="dispatcher"} 1');
+      expect(metrics).not.toContain('group="notifier"');
     });
   });
 

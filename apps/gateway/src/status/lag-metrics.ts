@@ -1,14 +1,17 @@
 import { Cluster, lagOf, rejectedTopic, type GroupLag } from '@godwit/kafka';
-import { gauge } from '@godwit/runtime';
-import { Injectable } from '@nestjs/common';
-import { watchedServices } from './watched-services.ts';
+import { gauge, SETTINGS, type Settings } from '@godwit/runtime';
+import { Inject, Injectable } from '@nestjs/common';
+import { isOff, watchedServices } from './watched-services.ts';
 
 /** The gateway reports these for all, since a consumer that is down cannot say how far behind it is. */
 @Injectable()
 export class LagMetrics {
   private reading: Promise<GroupLag[]> | undefined;
 
-  constructor(private readonly cluster: Cluster) {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly cluster: Cluster,
+  ) {
     gauge(
       'godwit_consumer_lag_records',
       'Records that a consumer group has yet to finish',
@@ -29,7 +32,8 @@ export class LagMetrics {
     );
   }
 
-  private groups(): Promise<GroupLag[]> {
-    return (this.reading ??= lagOf(this.cluster, watchedServices).finally(() => (this.reading = undefined)));
+  private async groups(): Promise<GroupLag[]> {
+    this.reading ??= lagOf(this.cluster, watchedServices).finally(() => (this.reading = undefined));
+    return (await this.reading).filter((found) => !isOff(found, this.settings));
   }
 }

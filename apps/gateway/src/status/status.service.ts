@@ -11,7 +11,7 @@ import type { Range } from '../stats/stats.operations.ts';
 import { presentSummary, StatsService } from '../stats/stats.service.ts';
 import { wholeHoursAgo } from '../stats/time-axis.ts';
 import type { getStatus } from './status.operations.ts';
-import { watchedServices } from './watched-services.ts';
+import { isOff, watchedServices } from './watched-services.ts';
 
 type Status = Awaited<AnswerTo<typeof getStatus>>;
 
@@ -61,9 +61,9 @@ export class StatusService {
   }
 
   private async services(): Promise<Status['services']> {
-    return (await lagOf(this.cluster, watchedServices)).map(({ group, running, topics }) => {
-      if (group === 'notifier' && !running && !this.settings.smtp)
-        return { name: group, state: 'off', lag: null, topics: [] };
+    return (await lagOf(this.cluster, watchedServices)).map((found) => {
+      const { group, running, topics } = found;
+      if (isOff(found, this.settings)) return { name: group, state: 'off', lag: null, topics: [] };
       return {
         name: group,
         state: running ? 'up' : 'down',

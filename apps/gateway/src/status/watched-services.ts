@@ -1,4 +1,6 @@
 import { inboxTopic, topics, type Topic } from '@godwit/contracts';
+import type { GroupLag } from '@godwit/kafka';
+import type { Settings } from '@godwit/runtime';
 
 /** The consumer groups that the status shows, each with the topics that it reads. */
 export const watchedServices: Record<string, Topic[]> = {
@@ -11,3 +13,8 @@ export const watchedServices: Record<string, Topic[]> = {
   'gateway-health': [topics.health],
   notifier: [topics.health],
 };
+
+/** Without email the notifier reads nothing, and is neither down nor behind. */
+export function isOff({ group, running }: GroupLag, settings: Settings): boolean {
+  return group === 'notifier' && !running && !settings.smtp;
+}

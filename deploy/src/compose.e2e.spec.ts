@@ -32,7 +32,11 @@ beforeAll(async () => {
   [receiver, mail] = await Promise.all([startReceiver(), startMailServer()]);
   folder = await mkdtemp(join(tmpdir(), 'godwit-compose-'));
   for (const file of ['docker-compose.yml', 'deploy/make-env']) await cp(join(ROOT, file), join(folder, file));
-  await writeFile(join(folder, '.env'), 'GODWIT_ALLOW_NETWORKS=127.0.0.0/8\nGODWIT_RETRY_SCHEDULE=200ms');
+  // As people leave it: with keys that are still blank, and no last newline.
+  await writeFile(
+    join(folder, '.env'),
+    'GODWIT_ADMIN_KEY=\nPOSTGRES_PASSWORD=""\nGODWIT_ALLOW_NETWORKS=127.0.0.0/8\nGODWIT_RETRY_SCHEDULE=200ms',
+  );
   await makeEnv();
   secrets = parseEnv(await readEnv());
   ({ services } = JSON.parse((await run(compose, ['config', '--format=json'], inFolder())).stdout));

@@ -347,6 +347,44 @@ describe('the operator', () => {
     await sees(page, 'Degraded');
   });
 
+  it('edits an organization, hands out a portal link, and deletes it', async () => {
+    const { id } = await godwit.api.newOrganization({ name: 'Before' });
+    const page = await open(`${godwit.url}/dashboard/organizations/${id}/settings#token=${adminKey}`);
+    const dialog = page.getByRole('dialog');
+
+    await press(page, 'Edit');
+    await dialog.getByLabel('Name').fill('After');
+    await dialog.getByLabel('Owners').fill('nobody');
+    await press(page, 'Save');
+    await dialog.getByText(/email address/).waitFor();
+    await dialog.getByLabel('Owners').fill(' a@example.com, b@example.com, ');
+    await press(page, 'Save');
+    await sees(page, 'a@example.com, b@example.com');
+    await page.getByRole('banner').getByText('After').waitFor();
+
+    await press(page, 'Create link');
+    await dialog.getByLabel('Expires after').selectOption('1 day');
+    await dialog.getByLabel('Read-only').check();
+    await press(page, 'Create');
+    const link = await dialog.getByText(/#token=/).textContent();
+    await press(page, 'Done');
+    const me = () => godwit.api.call('GET', '/v1/me', undefined, { authorization: `Bearer ${link.split('=')[1]}` });
+    const { body } = await me();
+    expect(body).toMatchObject({ organization: { id, name: 'After' }, read_only: true });
+    expect((Date.parse(body.expires_at) - Date.now()) / 3_600_000).toBeCloseTo(24, 0);
+
+    await press(page, 'Delete');
+    await page.getByLabel(/to confirm/).fill('another');
+    await press(page, 'Delete organization');
+    expect((await me()).status).toBe(200);
+    await page.getByLabel(/to confirm/).fill(id);
+    await press(page, 'Delete organization');
+    await sees(page, 'Deleted the organization');
+    await page.getByRole('table', { name: 'Organizations' }).waitFor();
+    await page.getByText(id).waitFor({ state: 'detached' });
+    expect((await me()).status).toBe(401);
+  });
+
   it.each([
     ['in light on a desktop', { colorScheme: 'light' }],
     ['in dark on a phone', { colorScheme: 'dark', ...PHONE }],

@@ -180,10 +180,17 @@ it('N5: a mail server that is away delays a notice, and a crash repeats it with 
   expect((await mailsTo(owner, 1))[0].messageId).toBe(unanswered.messageId);
 }, 120_000);
 
-it('N5: what happened while email was off is not sent once it is on', async () => {
+it('N5: what happened while email was off is not sent once it is on, and what was waiting is', async () => {
   await eventually(async () => expect(await notifierState()).toBe('up'));
+  await mail.close();
+  const queued = await degraded();
+  await eventually(async () => {
+    expect(await godwit.sql(`SELECT FROM notifier.notices WHERE endpoint_id = '${queued.id}'`)).toHaveLength(1);
+  });
   await notifier.stop();
+  await mail.start();
   await eventually(async () => expect(await notifierState()).toBe('down'));
+  const unread = await degraded();
   notifier.settings.GODWIT_SMTP_URL = '';
   await notifier.start();
   await degraded();
@@ -191,7 +198,8 @@ it('N5: what happened while email was off is not sent once it is on', async () =
   notifier.settings.GODWIT_SMTP_URL = mail.url;
   await notifier.start();
   const fresh = await degraded();
-  expect((await mailsTo(owner, 1))[0].text).toContain(fresh.id);
+  const named = (await mailsTo(owner, 3)).map(({ text }) => /whk_\w+/.exec(text)[0]);
+  expect(named.toSorted()).toEqual([queued.id, unread.id, fresh.id]);
 }, 120_000);
 
 it('N5: a replica that starts without email does not silence one that has it', async () => {

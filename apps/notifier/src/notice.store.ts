@@ -24,7 +24,8 @@ export async function queueNotices(db: EntityManager, checkpoints: HealthCheckpo
   });
   await db.query(
     `INSERT INTO notifier.notices (${names}) SELECT * FROM ${sql}
-     WHERE NOT EXISTS (SELECT FROM notifier.email WHERE on_since > at) ON CONFLICT DO NOTHING`,
+     WHERE NOT EXISTS (SELECT FROM notifier.email WHERE at < on_since OR at BETWEEN off_since AND off_until)
+     ON CONFLICT DO NOTHING`,
     parameters,
   );
 }
@@ -79,9 +80,11 @@ export async function forgetFinished(db: EntityManager, before: number): Promise
 }
 
 export async function noteEmailOn(db: EntityManager): Promise<void> {
-  await db.query('UPDATE notifier.email SET on_since = now() WHERE on_since IS NULL');
+  await db.query('UPDATE notifier.email SET off_until = now() WHERE off_since IS NOT NULL AND off_until IS NULL');
 }
 
+/** Earlier notices, queued or still in Kafka, wait until email is on again. */
 export async function noteEmailOff(db: EntityManager): Promise<void> {
-  await db.query('UPDATE notifier.email SET on_since = NULL; DELETE FROM notifier.notices');
+  await db.query(`UPDATE notifier.email SET on_since = greatest(on_since, off_until), off_since = now(), off_until = NULL
+     WHERE off_since IS NULL OR off_until IS NOT NULL`);
 }

@@ -1,12 +1,11 @@
 import { select, takeTurn } from '@godwit/postgres';
-import { Loop, SETTINGS, type Settings } from '@godwit/runtime';
+import { Loop, SETTINGS, sweepIntervalMs, type Settings } from '@godwit/runtime';
 import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { newPeriod, periodAt, type Period } from './periods.ts';
 
 const TABLES = ['attempts', 'events', 'kept_payloads', 'matches'];
 const TURN = 'ledger partitions';
-const LONGEST_SWEEP_INTERVAL_MS = 60_000;
 
 interface Partition extends Period {
   name: string;
@@ -18,7 +17,7 @@ export class TimePartitions implements OnModuleDestroy {
   private known: Period[] = [];
   private readonly sweeping = new Loop('Dropping old partitions of the log', async () => {
     await this.dropExpired(Date.now());
-    return Math.min(this.settings.retentionMs / 4, LONGEST_SWEEP_INTERVAL_MS);
+    return sweepIntervalMs(this.settings.retentionMs);
   });
 
   constructor(

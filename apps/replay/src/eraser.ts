@@ -1,10 +1,9 @@
 import { quotaDay } from '@godwit/policy';
 import { select, takeTurn } from '@godwit/postgres';
-import { Loop, SETTINGS, type Settings } from '@godwit/runtime';
+import { Loop, SETTINGS, sweepIntervalMs, type Settings } from '@godwit/runtime';
 import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 
-const LONGEST_INTERVAL_MS = 60_000;
 /** A gateway whose clock is behind may still count against yesterday. */
 const CLOCK_MARGIN_MS = 60_000;
 
@@ -43,7 +42,7 @@ export class Eraser implements OnModuleDestroy {
     await this.dataSource.query('DELETE FROM replay.quotas WHERE day < $1', [
       new Date(quotaDay(Date.now() - CLOCK_MARGIN_MS).startsAt),
     ]);
-    return Math.min(retentionMs / 4, LONGEST_INTERVAL_MS);
+    return sweepIntervalMs(retentionMs);
   }
 }
 

@@ -1,7 +1,7 @@
 import { topics } from '@godwit/contracts';
 import { Cluster, type PartitionOwner, type Position } from '@godwit/kafka';
 import { StoredOffsets } from '@godwit/postgres';
-import { Loop, within } from '@godwit/runtime';
+import { Hurry, Loop, stopLoops } from '@godwit/runtime';
 import { Injectable } from '@nestjs/common';
 import { ProgressStore } from './progress.store.ts';
 import { Replayer } from './replayer.ts';
@@ -9,9 +9,7 @@ import { Replayer } from './replayer.ts';
 /** Each holds one answer of the ledger at a time, which is what bounds memory. */
 const WORKERS = 4;
 const SEARCH_INTERVAL_MS = 10_000;
-const HURRY_MS = 1000;
 const AFTER_FAILURE_MS = 500;
-const STOP_PATIENCE_MS = 5000;
 
 /** Gives the endpoints that have replays turns at the {@link Replayer}, one short step each. */
 @Injectable()
@@ -23,7 +21,7 @@ export class Runner implements PartitionOwner {
   private readonly catchUpTo = new Map<number, number | null>();
   /** Only a hint: the table holds the truth. */
   private readonly turns = new Map<string, { partition: number; at: number }>();
-  private wokenAt = 0;
+  private readonly hurry = new Hurry();
   private readonly stepping = new Set<string>();
   private readonly workers = Array.from({ length: WORKERS }, () => new Loop('Replaying', () => this.work()));
   private readonly searching = new Loop('Looking for replays', () => this.search());
@@ -36,7 +34,7 @@ export class Runner implements PartitionOwner {
   ) {}
 
   get hurried(): boolean {
-    return Date.now() - this.wokenAt < HURRY_MS;
+    return this.hurry.on;
   }
 
   async assign(partitions: number[]): Promise<Position[]> {
@@ -63,15 +61,12 @@ export class Runner implements PartitionOwner {
 
   wake(endpointId: string, partition: number, at = 0): void {
     this.turns.set(endpointId, { partition, at: Math.min(at, this.turns.get(endpointId)?.at ?? at) });
-    this.wokenAt = Date.now();
+    this.hurry.renew();
     for (const worker of this.workers) worker.wake();
   }
 
-  async drain(): Promise<void> {
-    const stopped = Promise.all([this.searching, ...this.workers].map((loop) => loop.stop()));
-    await within(STOP_PATIENCE_MS, stopped).catch(() => undefined);
-    this.replayer.close();
-    await stopped;
+  drain(): Promise<void> {
+    return stopLoops([this.searching, ...this.workers], () => this.replayer.close());
   }
 
   private mayWorkOn(partition: number): boolean {

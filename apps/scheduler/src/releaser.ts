@@ -2,7 +2,7 @@ import { topics } from '@godwit/contracts';
 import { Cluster, FactWriter, readBatchesToEnd, type PartitionOwner, type Position } from '@godwit/kafka';
 import type { Changes } from '@godwit/policy';
 import { StoredOffsets } from '@godwit/postgres';
-import { Loop, SETTINGS, within, type Settings } from '@godwit/runtime';
+import { Hurry, Loop, SETTINGS, stopLoops, type Settings } from '@godwit/runtime';
 import { Inject, Injectable } from '@nestjs/common';
 import { Agenda, type Entry } from './agenda.ts';
 import { applyBatch } from './apply-changes.ts';
@@ -14,10 +14,8 @@ const LEAST_REST_MS = 20;
 const LONGEST_REST_MS = 60_000;
 /** For an outcome to reach Kafka, and for clocks that differ between machines. */
 const MARGIN_MS = 5000;
-const HURRY_MS = 1000;
 const TAKE_BACK_INTERVAL_MS = 5000;
 const CATCH_UP_POLL_MS = 100;
-const STOP_PATIENCE_MS = 5000;
 
 /** Hands waiting deliveries to the dispatcher when they are due, as fast as each endpoint's lane answers. */
 @Injectable()
@@ -29,7 +27,7 @@ export class Releaser implements PartitionOwner {
   private readonly catchUpTo = new Map<number, number>();
   /** For a partition with overdue releases: how far to apply `attempts` before believing that they have no answer. */
   private readonly doubts = new Map<number, { startByBefore: number; attemptsEnd: number }>();
-  private releasedAt = 0;
+  private readonly hurry = new Hurry();
   private readonly writer;
   private readonly releasing = new Loop('Releasing deliveries', () => this.release());
   private readonly takingBack = new Loop('Taking back unanswered deliveries', () => this.takeBack());
@@ -45,7 +43,7 @@ export class Releaser implements PartitionOwner {
 
   /** A backlog goes on only when the answers to its last window are read. */
   get hurried(): boolean {
-    return Date.now() - this.releasedAt < HURRY_MS;
+    return this.hurry.on;
   }
 
   get partitions(): number[] {
@@ -84,11 +82,8 @@ export class Releaser implements PartitionOwner {
     this.releasing.wake();
   }
 
-  async drain(): Promise<void> {
-    const stopped = Promise.all([this.releasing.stop(), this.takingBack.stop()]);
-    await within(STOP_PATIENCE_MS, stopped).catch(() => undefined);
-    this.writer.close();
-    await stopped;
+  drain(): Promise<void> {
+    return stopLoops([this.releasing, this.takingBack], () => this.writer.close());
   }
 
   private async release(): Promise<number> {
@@ -114,7 +109,7 @@ export class Releaser implements PartitionOwner {
     const now = Date.now();
     // A window is twice the lane's concurrency, so its second half may wait for one timeout.
     const released = await this.store.release(entries, now, now + this.settings.requestTimeoutMs + MARGIN_MS);
-    if (released.length > 0) this.releasedAt = now;
+    if (released.length > 0) this.hurry.renew();
     // A crash here leaves them released and unanswered, until `takeBack` finds them.
     await this.writer.appendAll(released);
     const nextDue = new Map((await this.store.nextDue(entries)).map(({ endpointId, dueAt }) => [endpointId, dueAt]));

@@ -1,6 +1,7 @@
 export { answering, answeringError, Answers, startAnswering } from './answering.ts';
 export * from './asker.ts';
 export * from './back-off.ts';
+export * from './hurry.ts';
 export * from './log.ts';
 export * from './loop.ts';
 export * from './metrics.ts';

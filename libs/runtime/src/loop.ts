@@ -1,4 +1,7 @@
-import { BackOff, sleep } from './back-off.ts';
+import { BackOff, sleep, within } from './back-off.ts';
+
+const STOP_PATIENCE_MS = 5000;
+const LONGEST_SWEEP_INTERVAL_MS = 60_000;
 
 /** Runs one step again and again, never two at once. A step answers how many milliseconds to rest after it. */
 export class Loop {
@@ -36,4 +39,17 @@ export class Loop {
       }
     }
   }
+}
+
+/** Gives the steps under way a few seconds. Then `close` must fail whatever they still wait for. */
+export async function stopLoops(loops: Loop[], close: () => void): Promise<void> {
+  const stopped = Promise.all(loops.map((loop) => loop.stop()));
+  await within(STOP_PATIENCE_MS, stopped).catch(() => undefined);
+  close();
+  await stopped;
+}
+
+/** The rest between two sweeps for what has outlived the retention. */
+export function sweepIntervalMs(retentionMs: number): number {
+  return Math.min(retentionMs / 4, LONGEST_SWEEP_INTERVAL_MS);
 }

@@ -1,12 +1,11 @@
 import { epochMs, rowSet, select, type Columns } from '@godwit/postgres';
-import { Loop, SETTINGS, type Settings } from '@godwit/runtime';
+import { Loop, SETTINGS, sweepIntervalMs, type Settings } from '@godwit/runtime';
 import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { ReservedPool } from '../reserved-pool.ts';
 import type { Claim } from './claims.ts';
 
 const SWEEP_ROWS = 10_000;
-const LONGEST_SWEEP_INTERVAL_MS = 60_000;
 
 const keyColumns: Columns<Claim> = {
   organization_id: ['text', (claim) => claim.event.organizationId],
@@ -134,7 +133,7 @@ export class ClaimStore implements OnModuleDestroy {
       [this.settings.retentionMs],
     );
     const more = (await this.sweepErased()) || swept?.count === SWEEP_ROWS;
-    return more ? 0 : Math.min(this.settings.retentionMs / 4, LONGEST_SWEEP_INTERVAL_MS);
+    return more ? 0 : sweepIntervalMs(this.settings.retentionMs);
   }
 
   /** Answers whether there may be more to do. A claim that is locked is being replaced, or else expires. */

@@ -56,6 +56,34 @@ it('sends custom headers, signs with an imported secret, and shows and stores ne
   expect((await delivered()).headers).not.toHaveProperty('x-token');
 });
 
+it('sends the password of a URL, shows and stores a mask, and takes the mask back for the same host and user', async () => {
+  const urlWith = (login, path = '/') => receiver.url(path).replace('//', `//${login}@`);
+  const login = async () => atob((await delivered()).headers.authorization.slice('Basic '.length));
+  const endpoint = await org.addEndpoint(urlWith('me:hunter2'));
+  expect([endpoint.url, await login()]).toEqual([urlWith('me:********'), 'me:hunter2']);
+  expect(JSON.stringify(await godwit.sql('SELECT * FROM gateway.endpoints'))).not.toContain('hunter2');
+  for (const url of [endpoint.url, urlWith('me:hunter2')])
+    expect(await org.all('/v1/webhooks', { url })).toMatchObject([{ id: endpoint.id, url: endpoint.url }]);
+
+  const resets = () => godwit.sql(`SELECT reset_version FROM gateway.endpoints WHERE id = '${endpoint.id}'`);
+  for (const url of [endpoint.url, urlWith('me:hunter2')]) await patch(endpoint, { url });
+  expect(await resets()).toEqual([{ reset_version: 1 }]);
+  await patch(endpoint, { url: urlWith('me:********', '/moved') });
+  expect([await login(), receiver.requests.at(-1).path]).toEqual(['me:hunter2', '/moved']);
+
+  const refusals = [
+    await org.call('PATCH', `/v1/webhooks/${endpoint.id}`, { url: urlWith('you:********') }),
+    await org.call('PATCH', `/v1/webhooks/${endpoint.id}`, { url: 'http://me:********@127.0.0.1:1/' }),
+    await org.call('POST', '/v1/webhooks', { url: endpoint.url, events: ['*'] }),
+  ];
+  for (const { body } of refusals) expect(body.error.message).toMatch(/^url: holds the mask/);
+
+  expect((await patch(endpoint, { url: urlWith('token') })).url).toBe(urlWith('********'));
+  expect(await login()).toBe('token:');
+  await eventually(async () => expect(await org.attempts(endpoint)).toHaveLength(3));
+  expect(JSON.stringify(await org.attempts(endpoint))).not.toMatch(/hunter2|token/);
+});
+
 it.each([
   { 'Webhook-Id': 'a' },
   { 'content-length': '1' },

@@ -84,6 +84,8 @@ it('D8: makes a change once although it failed after its commit, and answers onl
   expect(outcome(created)).toEqual([201, 'true', undefined]);
   expect(await org.all('/v1/webhooks')).toMatchObject([{ id: created.body.id }]);
   const path = `/v1/webhooks/${created.body.id}`;
+  const test = await afterFailing(() => keyed('POST', `${path}/test`));
+  expect([test.body.status, receiver.requestsTo('/').length]).toEqual(['delivered', 1]);
   const { body } = await afterFailing(() => keyed('POST', `${path}/rotate-secret`));
   expect(await org.must('GET', path)).toMatchObject({ secret_hint: body.secret.slice(-4) });
   expect(
@@ -105,6 +107,34 @@ it('refuses a repeat while the first runs on another gateway, and runs it once t
   expect(outcome(await keyed('POST', path))).toEqual([409, null, 'E01004']);
   await other.kill();
   await eventually(async () => expect((await keyed('POST', path)).body.status).toBe('delivered'));
+  expect(new Set(receiver.requestsTo('/hang').map(({ id }) => id)).size).toBe(1);
+});
+
+it('P9, P11: replays and resends once although the first answer was never stored, and anew after three hours', async () => {
+  const endpoint = await org.addEndpoint(receiver.url('/again'));
+  const path = `/v1/webhooks/${endpoint.id}`;
+  const [id, marker] = await org.publishMany(2);
+  const attempts = (count) => eventually(async () => expect(await org.attempts(endpoint)).toHaveLength(count));
+  const expire = (answer) =>
+    godwit.sql(`UPDATE gateway.idempotent_calls SET sealed_answer = ${answer}, expires_at = now()`);
+  const accepted = async (rest) => expect(outcome(await keyed('POST', path + rest))).toEqual([202, null, undefined]);
+
+  await accepted(`/events/${id}/resend`);
+  await attempts(3);
+  await expire('NULL');
+  await accepted(`/events/${id}/resend`);
+  await org.must('POST', `${path}/events/${marker}/resend`);
+  await eventually(async () => expect(await org.attempts(endpoint, { event_id: marker })).toHaveLength(2));
+  expect(receiver.requestsTo('/again')).toHaveLength(4);
+
+  key = randomUUID();
+  await accepted('/replay');
+  await expire('NULL');
+  await accepted('/replay');
+  expect(await org.must('GET', `${path}/replays`)).toMatchObject({ data: [{}], quota: { remaining: 1 } });
+  await expire('sealed_answer');
+  await accepted('/replay');
+  expect(await org.all(`${path}/replays`)).toHaveLength(2);
 });
 
 it('D11: when publishing, stands for the ids of events that have none, and stores no answer', async () => {

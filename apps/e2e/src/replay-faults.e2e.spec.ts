@@ -85,17 +85,28 @@ it('P1, P10: a replay killed half-way finishes after a restart, and new events g
 it('a replay of large payloads hands over a few at a time, and a pause stops it and those behind it', async () => {
   const { open } = await replayHalfWay(60, 2, { data: 'x'.repeat(1_000_000) });
   await org.must('POST', path('/replay'), { include_missed: true });
+  const sent = () => godwit.sql('SELECT FROM replay.redeliveries WHERE sent_bytes IS NOT NULL');
+  await eventually(async () => expect((await sent()).length).toBeGreaterThan(33));
+  expect((await sent()).length).toBeLessThan(50);
   await org.must('PATCH', path(), { status: 'paused' });
   await eventually(async () => expect((await org.all(path('/replays')))[1].skipped).toBeGreaterThan(0));
-  expect(
-    (await godwit.sql(`SELECT FROM scheduler.deliveries WHERE endpoint_id = '${endpoint.id}'`)).length,
-  ).toBeLessThan(50);
   open();
 
   const stopped = { state: 'stopped', stop_reason: 'paused' };
   expect(await org.finishedReplays(endpoint)).toMatchObject([
     { ...stopped, selected: 0 },
     { ...stopped, selected: 60, delivered: ids().length, skipped: 60 - ids().length },
+  ]);
+});
+
+it('P8: a pause withdraws the redeliveries that wait, although the endpoint is resumed at once', async () => {
+  const { open } = await replayHalfWay(500, 0);
+  await org.must('PATCH', path(), { status: 'paused' });
+  await org.must('PATCH', path(), { status: 'active' });
+  await eventually(async () => expect((await org.all(path('/replays')))[0].skipped).toBeGreaterThan(400));
+  open();
+  expect(await org.finishedReplays(endpoint)).toMatchObject([
+    { state: 'stopped', delivered: ids().length, skipped: 500 - ids().length },
   ]);
 });
 

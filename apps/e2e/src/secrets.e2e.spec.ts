@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
-import { questions } from '@godwit/contracts';
+import { questions, topics } from '@godwit/contracts';
+import { Cluster, readBatchesToEnd } from '@godwit/kafka';
 import { Asker, readSettings } from '@godwit/runtime';
 import { eventually, GodwitProcess, startReceiver, TestGodwit } from '@godwit/testing';
 import { freePort } from '@godwit/servers';
@@ -17,6 +18,8 @@ beforeAll(async () => {
   dispatcher = new GodwitProcess({ ...godwit.settings, GODWIT_PORT: String(await freePort()) }, ['dispatcher']);
 });
 afterAll(() => Promise.all([godwit.kill(), dispatcher.kill(), receiver.close()]));
+
+const urlWith = (password) => receiver.url().replace('//', `//me:${password}@`);
 
 function signatures({ id, headers, body }, secrets) {
   const sign = (secret) =>
@@ -38,7 +41,7 @@ it('answers an internal question only to a caller with the internal key', async 
 it('changes the encryption key without a wrong or lost delivery, and starts with no other', async () => {
   const oldKey = godwit.settings.GODWIT_ENCRYPTION_KEY;
   const org = await godwit.api.newOrganization();
-  const endpoint = await org.addEndpoint(receiver.url(), { headers: { 'x-token': 'hidden' } });
+  const endpoint = await org.addEndpoint(urlWith('hunter2'), { headers: { 'x-token': 'hidden' } });
   const rotate = () =>
     org.call('POST', `/v1/webhooks/${endpoint.id}/rotate-secret`, undefined, { 'idempotency-key': 'k' });
   const { secret } = (await rotate()).body;
@@ -68,6 +71,27 @@ it('changes the encryption key without a wrong or lost delivery, and starts with
   await eventually(() => expect(receiver.requests).toMatchObject([{ id, headers: { 'x-token': 'hidden' } }]));
   const [request] = receiver.requests;
   expect(request.headers['webhook-signature']).toBe(signatures(request, [secret, endpoint.secret]));
+  expect(request.headers.authorization).toBe(`Basic ${btoa('me:hunter2')}`);
   expect((await rotate()).body).toEqual({ secret });
   for (const key of [oldKey, NEW_KEY]) expect(godwit.output + dispatcher.output).not.toContain(key);
 }, 180_000);
+
+it('encrypts at start a password that 0.1.0 left in a URL, in the table and in Kafka', async () => {
+  const org = await godwit.api.newOrganization();
+  const { id } = await org.addEndpoint(receiver.url());
+  await godwit.stop();
+  await godwit.sql(`UPDATE gateway.endpoints SET url = '${urlWith('hunter3')}' WHERE id = '${id}'`);
+  await godwit.start();
+  expect((await org.must('GET', `/v1/webhooks/${id}`)).url).toBe(urlWith('********'));
+  await org.must('POST', `/v1/webhooks/${id}/test`);
+  expect(receiver.requests.at(-1).headers.authorization).toBe(`Basic ${btoa('me:hunter3')}`);
+
+  const cluster = await Cluster.visit(readSettings(godwit.settings));
+  const facts = [];
+  const from = new Map([[cluster.partitionOf(org.id), 0]]);
+  await readBatchesToEnd(cluster, topics.endpoints, from, AbortSignal.timeout(30_000), ({ records }) => {
+    facts.push(...records.flatMap((record) => record.facts));
+  }).finally(() => cluster.onApplicationShutdown());
+  expect(facts.at(-1)).toMatchObject({ endpointId: id, version: 2, url: urlWith('********') });
+  expect(JSON.stringify([facts, await godwit.sql('SELECT * FROM gateway.endpoints')])).not.toContain('hunter');
+});

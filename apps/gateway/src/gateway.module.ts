@@ -22,11 +22,14 @@ import { EndpointEntity } from './endpoints/endpoint.entity.ts';
 import { EndpointOutbox } from './endpoints/endpoint.outbox.ts';
 import { EndpointsController } from './endpoints/endpoints.controller.ts';
 import { EndpointsService } from './endpoints/endpoints.service.ts';
+import { Resealer } from './endpoints/resealer.ts';
 import { IdempotencyStore } from './idempotency/idempotency.store.ts';
 import { Idempotency } from './idempotency/idempotency.ts';
 import { InboxPositions } from './inbox/inbox-positions.ts';
 import { InboxConsumer } from './inbox/inbox.consumer.ts';
 import { KeyRotation } from './key-rotation.ts';
+import { AddCallSeeds1798898500000 } from './migrations/add-call-seeds.ts';
+import { AddSealedPasswords1798898400000 } from './migrations/add-sealed-passwords.ts';
 import { CreateAccess1798889700000 } from './migrations/create-access.ts';
 import { EventLogController } from './events/event-log.controller.ts';
 import { EventLogService } from './events/event-log.service.ts';
@@ -57,7 +60,13 @@ import { StatusService } from './status/status.service.ts';
 export const schema = {
   name: 'gateway',
   entities: [EndpointEntity, EventTypeEntity, KeyEntity, OrganizationEntity],
-  migrations: [CreateConfiguration1798848000000, CreateErasures1798890300000, CreateAccess1798889700000],
+  migrations: [
+    CreateConfiguration1798848000000,
+    CreateErasures1798890300000,
+    CreateAccess1798889700000,
+    AddSealedPasswords1798898400000,
+    AddCallSeeds1798898500000,
+  ],
 };
 
 @Module({
@@ -107,6 +116,7 @@ export const schema = {
     Publisher,
     ReservedPool.provider,
     ReplaysService,
+    Resealer,
     Resender,
     SecretBox,
     StatsService,

@@ -2,10 +2,7 @@ import { select } from '@godwit/postgres';
 import { log, Loop, SecretBox, SETTINGS, type Settings } from '@godwit/runtime';
 import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { ApiError } from './api/api-error.ts';
-import { EndpointVault } from './endpoints/endpoint-vault.ts';
-import { EndpointEntity } from './endpoints/endpoint.entity.ts';
-import { EndpointOutbox } from './endpoints/endpoint.outbox.ts';
+import { Resealer } from './endpoints/resealer.ts';
 import { IdempotencyStore } from './idempotency/idempotency.store.ts';
 
 const ORGANIZATIONS_PER_STEP = 500;
@@ -16,7 +13,8 @@ const RECHECK_MS = 60_000;
 /** Every sealed value of every endpoint. */
 const SEALED = `(
   SELECT organization_id, secret ->> 'sealed' AS sealed FROM gateway.endpoints, jsonb_array_elements(secrets) secret
-  UNION ALL SELECT organization_id, sealed_headers FROM gateway.endpoints WHERE sealed_headers IS NOT NULL) stored`;
+  UNION ALL SELECT organization_id, sealed_headers FROM gateway.endpoints WHERE sealed_headers IS NOT NULL
+  UNION ALL SELECT organization_id, sealed_password FROM gateway.endpoints WHERE sealed_password IS NOT NULL) stored`;
 
 /** Checks the encryption key at start, and moves what the previous key sealed to the present one. */
 @Injectable()
@@ -29,8 +27,7 @@ export class KeyRotation implements OnModuleInit, OnModuleDestroy {
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly dataSource: DataSource,
     private readonly box: SecretBox,
-    private readonly vault: EndpointVault,
-    private readonly outbox: EndpointOutbox,
+    private readonly resealer: Resealer,
     private readonly answers: IdempotencyStore,
   ) {}
 
@@ -57,7 +54,7 @@ export class KeyRotation implements OnModuleInit, OnModuleDestroy {
       `SELECT DISTINCT organization_id AS id FROM ${SEALED} WHERE NOT sealed ^@ $1 LIMIT ${ORGANIZATIONS_PER_STEP}`,
       [this.box.prefix],
     );
-    for (const { id } of behind) if (!this.stopping) await this.reseal(id);
+    for (const { id } of behind) if (!this.stopping) await this.resealer.reseal(id);
     const answers = await this.answers.reseal(this.box);
     if (behind.length + answers > 0) {
       this.reported = false;
@@ -71,20 +68,5 @@ export class KeyRotation implements OnModuleInit, OnModuleDestroy {
     this.reported = true;
     log.info('Every secret is encrypted with the new key: GODWIT_ENCRYPTION_KEY_PREVIOUS can be removed');
     return RECHECK_MS;
-  }
-
-  private async reseal(organizationId: string): Promise<void> {
-    try {
-      await this.outbox.change(organizationId, async ({ transaction, save }) => {
-        for (const endpoint of await transaction.findBy(EndpointEntity, { organizationId })) {
-          this.vault.reseal(endpoint);
-          endpoint.version++;
-          await save(endpoint);
-        }
-      });
-    } catch (error) {
-      const deletedMeanwhile = error instanceof ApiError && error.name === 'NotFound';
-      if (!deletedMeanwhile) throw error;
-    }
   }
 }

@@ -63,7 +63,8 @@ export class Replayer {
     return 0;
   }
 
-  private async skipRest({ id, pending }: Replay): Promise<number | undefined> {
+  private async skipRest({ id, organizationId, endpointId, pending }: Replay): Promise<number | undefined> {
+    await this.writer.append({ kind: 'replay_stopped', organizationId, endpointId, replayId: id });
     const eventIds = await this.store.unsent(id, pending);
     if (eventIds.length === 0) return undefined;
     await this.store.noteSent(id, eventIds, []);

@@ -1,6 +1,6 @@
-import { newId, type questions, type ReplayProgress, type RequestOf } from '@godwit/contracts';
+import type { questions, ReplayProgress, RequestOf } from '@godwit/contracts';
 import { quotaDay } from '@godwit/policy';
-import { epochMs, insertNew, Parameters, select } from '@godwit/postgres';
+import { epochMs, insertNew, Parameters, select, takeTurn } from '@godwit/postgres';
 import { SETTINGS, type Settings } from '@godwit/runtime';
 import { Inject, Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -16,6 +16,10 @@ export class RequestStore {
   /** Answers false, and stores nothing, if the day's quota is used up. The quota's row makes replicas take turns. */
   add(request: RequestOf<typeof questions.requestReplay>, partition: number, attemptsOffset: number): Promise<boolean> {
     return this.dataSource.transaction(async (transaction) => {
+      // The gateway may have given up on an earlier try, which can even be under way still.
+      await takeTurn(transaction, `replay ${request.replayId}`);
+      const stored = await select(transaction, 'SELECT FROM replay.replays WHERE id = $1', [request.replayId]);
+      if (stored.length > 0) return true;
       const counted = await select(
         transaction,
         `INSERT INTO replay.quotas AS quota VALUES ($1, $2, 1)
@@ -24,7 +28,7 @@ export class RequestStore {
       );
       if (counted.length === 0) return false;
       await insertNew(transaction, 'replay.replays', [request], {
-        id: ['text', () => newId('whr')],
+        id: ['text', (row) => row.replayId],
         organization_id: ['text', (row) => row.organizationId],
         endpoint_id: ['text', (row) => row.endpointId],
         partition: ['int4', () => partition],

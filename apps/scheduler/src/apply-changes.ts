@@ -3,6 +3,7 @@ import type { Batch } from '@godwit/kafka';
 import { changesOf, isEmpty, type Changes, type DeliveryKey, type SchedulerFact } from '@godwit/policy';
 import { insertNew, rowSet, type Columns, type StoredOffsets } from '@godwit/postgres';
 import type { EntityManager } from 'typeorm';
+import { withoutRepeatedResends } from './resend.store.ts';
 
 const key: Columns<DeliveryKey> = {
   endpoint_id: ['text', (row) => row.endpointId],
@@ -14,10 +15,14 @@ const SAME_KEY =
 
 /** Applies what no one has applied yet, and answers what the whole batch means. */
 export async function applyBatch(offsets: StoredOffsets, batch: Batch<Topic<SchedulerFact>>): Promise<Changes> {
-  const changesIn = (records: typeof batch.records) => changesOf(records.flatMap(({ facts }) => facts));
-  const changes = changesIn(batch.records);
+  const factsIn = (records: typeof batch.records) => records.flatMap(({ facts }) => facts);
+  const changes = changesOf(factsIn(batch.records));
   if (isEmpty(changes)) await offsets.pass(batch);
-  else await offsets.apply(batch, (db, records) => applyChanges(db, batch.partition, changesIn(records)));
+  else {
+    await offsets.apply(batch, async (db, records) => {
+      await applyChanges(db, batch.partition, changesOf(await withoutRepeatedResends(db, factsIn(records))));
+    });
+  }
   return changes;
 }
 

@@ -5,11 +5,16 @@ import { BacklogController } from './backlog.controller.ts';
 import { BacklogQueries } from './backlog.queries.ts';
 import { Expirer } from './expirer.ts';
 import { CreateDeliveries1798848000000 } from './migrations/create-deliveries.ts';
+import { CreateResends1798898400000 } from './migrations/create-resends.ts';
 import { Releaser } from './releaser.ts';
 import { SchedulerConsumer } from './scheduler.consumer.ts';
 import { WaitingStore } from './waiting.store.ts';
 
-const schema = { name: 'scheduler', entities: [], migrations: [CreateDeliveries1798848000000] };
+const schema = {
+  name: 'scheduler',
+  entities: [],
+  migrations: [CreateDeliveries1798848000000, CreateResends1798898400000],
+};
 
 @Module({
   imports: [KafkaModule, DatabaseModule.for(schema)],

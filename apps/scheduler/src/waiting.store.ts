@@ -74,12 +74,14 @@ export class WaitingStore {
     );
   }
 
-  /** Removes some deliveries that have been due since before `dueBefore`, if `announce` works. Answers how many. */
+  /** Removes some deliveries that are due before `dueBefore` or belong to `replayId`, if `announce` works. Answers how many. */
   expire(
     endpointIds: string[],
-    dueBefore: number,
+    which: { dueBefore: number } | { replayId: string },
     announce: (expired: DeliveryExpired[]) => Promise<void>,
   ): Promise<number> {
+    const [condition, value] =
+      'replayId' in which ? ['replay_id = $2', which.replayId] : ['due_at < $2', new Date(which.dueBefore)];
     return this.dataSource.transaction(async (transaction) => {
       const rows = await select<DeliveryExpired>(
         transaction,
@@ -87,12 +89,12 @@ export class WaitingStore {
            SELECT address, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS round_bytes FROM (
              SELECT next.* FROM unnest($1::text[]) given (endpoint_id), ${QUEUES}, LATERAL (
                SELECT ctid AS address, octet_length(body) AS size FROM scheduler.deliveries
-               WHERE ${IN_QUEUE} AND due_at < $2 ORDER BY due_at FOR UPDATE SKIP LOCKED) next
+               WHERE ${IN_QUEUE} AND ${condition} ORDER BY due_at FOR UPDATE SKIP LOCKED) next
              LIMIT ${EXPIRIES_PER_ROUND}) found
          )
          DELETE FROM scheduler.deliveries
          WHERE ctid = ANY (ARRAY(SELECT address FROM overdue WHERE round_bytes < ${ROUND_BYTES})) RETURNING ${DELIVERY}`,
-        [endpointIds, new Date(dueBefore)],
+        [endpointIds, value],
       );
       const at = Date.now();
       await announce(

@@ -8,6 +8,7 @@ export const endpointSaved = z.object({
   endpointId: z.string(),
   /** Grows with every change. */
   version: z.number(),
+  /** With a mask in place of its password. */
   url: z.string(),
   subscriptions: z.array(z.string()),
   /** Requests a second. */
@@ -16,6 +17,8 @@ export const endpointSaved = z.object({
   secrets: z.array(z.object({ sealed: z.string(), expiresAt: instant.nullable() })),
   /** The JSON of an object of custom headers, sealed in the same way. */
   sealedHeaders: z.string().nullable(),
+  /** The URL's password, sealed in the same way. Records of 0.1.0 have it in `url`. */
+  sealedPassword: z.string().nullish(),
   paused: z.boolean(),
   /** The stretch of `events` that was published during the latest pause; `to` is exclusive, and null while it lasts. */
   lastPause: z.object({ from: z.number(), to: z.number().nullable() }).nullable(),

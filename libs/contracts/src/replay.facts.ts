@@ -8,3 +8,11 @@ export const replayRequested = z.object({
   endpointId: z.string(),
   at: instant,
 });
+
+/** Follows the replay's last redelivery, and withdraws those that still wait. Repeated until each has an outcome. */
+export const replayStopped = z.object({
+  kind: z.literal('replay_stopped'),
+  organizationId: z.string(),
+  endpointId: z.string(),
+  replayId: z.string(),
+});

@@ -27,11 +27,16 @@ const replayProgress = replayRequest.extend({
 export type ReplayProgress = z.infer<typeof replayProgress>;
 
 export const replayQuestions = {
-  /** Stores a replay, unless the organization has used its quota. */
+  /** Stores a replay, unless it is stored already or the organization has used its quota. */
   requestReplay: {
     service: 'replay',
     name: 'RequestReplay',
-    request: replayRequest.extend({ organizationId: z.string(), endpointId: z.string(), paused: z.boolean() }),
+    request: replayRequest.extend({
+      replayId: z.string(),
+      organizationId: z.string(),
+      endpointId: z.string(),
+      paused: z.boolean(),
+    }),
     answer: z.object({ accepted: z.boolean() }),
   },
 

@@ -16,7 +16,7 @@ import {
   deliveryDeferred,
   deliveryMissed,
 } from './outcome.facts.ts';
-import { replayRequested } from './replay.facts.ts';
+import { replayRequested, replayStopped } from './replay.facts.ts';
 import { deliveryExpired, deliveryReleased, eventAccepted, eventMatched, redeliveryRequested } from './work.facts.ts';
 
 /** Something that happened. Its organization decides its partition, in every topic alike. */
@@ -73,7 +73,11 @@ export const topics = {
       organizationDeleted,
     ]),
   },
-  replays: { name: 'replays', compacted: false, fact: redeliveryRequested },
+  replays: {
+    name: 'replays',
+    compacted: false,
+    fact: z.discriminatedUnion('kind', [redeliveryRequested, replayStopped]),
+  },
   endpoints: { name: 'endpoints', compacted: true, fact: endpointSaved },
   health: { name: 'health', compacted: true, compactedLate: true, fact: healthCheckpointed },
 } satisfies Record<string, Topic>;

@@ -30,11 +30,13 @@ const delivery = z.object({
 export const redeliveryRequested = delivery.extend({
   kind: z.literal('redelivery_requested'),
   replayId: z.string(),
+  /** Its sender sees no outcomes, so it may ask again after the redelivery was made. */
+  resend: z.literal(true).optional(),
   at: instant,
 });
 export type RedeliveryRequested = z.infer<typeof redeliveryRequested>;
 
-/** It waited the whole retention period for its turn, and counts as missed. */
+/** It waited the whole retention period for its turn, and counts as missed; or its replay was stopped. */
 export const deliveryExpired = delivery.extend({ kind: z.literal('delivery_expired'), at: instant });
 export type DeliveryExpired = z.infer<typeof deliveryExpired>;
 

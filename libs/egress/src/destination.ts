@@ -2,8 +2,14 @@ import type { EndpointSaved } from '@godwit/contracts';
 import type { SendRequest } from './send.ts';
 import { signingKey, type SigningKey } from './signing.ts';
 import { targetOf, type Target } from './target.ts';
+import { PASSWORD_MASK, passwordIn, withPassword } from './url-password.ts';
 
-type Sealed = Pick<EndpointSaved, 'endpointId' | 'url' | 'secrets' | 'sealedHeaders'>;
+type SealedUrl = Pick<EndpointSaved, 'endpointId' | 'url' | 'sealedPassword'>;
+type Sealed = SealedUrl & Pick<EndpointSaved, 'secrets' | 'sealedHeaders'>;
+
+interface Box {
+  open(sealed: string, owner: string): string;
+}
 
 /** An endpoint with its URL parsed and its secrets opened, once for all its requests. */
 export class Destination {
@@ -11,11 +17,9 @@ export class Destination {
   private readonly flatHeaders: string[];
   private readonly keys: { key: SigningKey; expiresAt: number }[];
 
-  constructor(
-    { endpointId, url, secrets, sealedHeaders }: Sealed,
-    box: { open(sealed: string, owner: string): string },
-  ) {
-    this.target = targetOf(url);
+  constructor(endpoint: Sealed, box: Box) {
+    const { endpointId, secrets, sealedHeaders } = endpoint;
+    this.target = targetOf(openUrl(endpoint, box));
     const headers = sealedHeaders ? (JSON.parse(box.open(sealedHeaders, endpointId)) as Record<string, string>) : {};
     this.flatHeaders = Object.entries(headers).flat();
     this.keys = secrets.map(({ sealed, expiresAt }) => ({
@@ -29,4 +33,10 @@ export class Destination {
     const keys = this.keys.filter(({ expiresAt }) => expiresAt > now).map(({ key }) => key);
     return { target: this.target, id, body, keys, headers: this.flatHeaders, timeoutMs };
   }
+}
+
+/** The URL as its owner gave it. */
+export function openUrl({ endpointId, url, sealedPassword }: SealedUrl, box: Box): string {
+  if (!sealedPassword || passwordIn(url) !== PASSWORD_MASK) return url;
+  return withPassword(url, box.open(sealedPassword, endpointId));
 }

@@ -3,4 +3,5 @@ export type { Resolve } from './name-cache.ts';
 export type { SendRequest, SendResult } from './send.ts';
 export { newSecret, signingKey, type SigningKey } from './signing.ts';
 export { targetOf, type Target } from './target.ts';
-export { Destination } from './destination.ts';
+export { Destination, openUrl } from './destination.ts';
+export { PASSWORD_MASK, passwordIn, withPassword } from './url-password.ts';

@@ -6,9 +6,9 @@ export function targetOf(text: string): Target {
   const { username, password } = url;
   const secure = url.protocol === 'https:';
   const credentials = Buffer.from(unescape(`${username}:${password}`)).toString('base64');
-  url.password = '';
+  url[password ? 'password' : 'username'] = '';
   return {
-    loggedUrl: password ? url.href : text,
+    loggedUrl: username || password ? url.href : text,
     origin: url.origin,
     secure,
     host: url.hostname.replace(/^\[(.*)\]$/, '$1'),
@@ -19,7 +19,7 @@ export function targetOf(text: string): Target {
 }
 
 export interface Target {
-  /** The URL without its password. */
+  /** The URL without its password, or without a user name that stands alone. */
   readonly loggedUrl: string;
   readonly origin: string;
   readonly secure: boolean;

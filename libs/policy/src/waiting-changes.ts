@@ -1,4 +1,4 @@
-import type { FactOf, Outcome, RedeliveryRequested, topics } from '@godwit/contracts';
+import type { FactOf, Outcome, topics } from '@godwit/contracts';
 
 export interface DeliveryKey {
   endpointId: string;
@@ -28,7 +28,7 @@ export interface Changes {
   wakes: Map<string, { at: number; window?: number }>;
 }
 
-export type SchedulerFact = FactOf<typeof topics.attempts> | RedeliveryRequested;
+export type SchedulerFact = FactOf<typeof topics.attempts> | FactOf<typeof topics.replays>;
 
 export function changesOf(facts: SchedulerFact[]): Changes {
   const changes: Changes = { added: [], failed: [], returned: [], ended: [], deletedEndpoints: [], wakes: new Map() };

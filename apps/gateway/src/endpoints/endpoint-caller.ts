@@ -1,16 +1,15 @@
-import { newId, topics } from '@godwit/contracts';
 import { Egress, type SendResult } from '@godwit/egress';
-import { Cluster, FactWriter } from '@godwit/kafka';
 import { SETTINGS, type Settings } from '@godwit/runtime';
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { DataSource } from 'typeorm';
 import { ApiError } from '../api/api-error.ts';
 import type { AnswerTo } from '../api/operation.ts';
+import { Idempotency } from '../idempotency/idempotency.ts';
 import { eventBody } from '../publishing/event-body.ts';
 import { masked } from './custom-headers.ts';
 import { EndpointVault } from './endpoint-vault.ts';
 import type { EndpointEntity } from './endpoint.entity.ts';
 import type { testWebhook } from './endpoint.operations.ts';
+import { EndpointOutbox } from './endpoint.outbox.ts';
 
 const TEST_TIMEOUT_MS = 10_000;
 /** Tests bypass the lanes, so they need bounds of their own. */
@@ -22,17 +21,15 @@ const NO_DATA = Buffer.from('{}');
 @Injectable()
 export class EndpointCaller implements OnApplicationShutdown {
   private readonly egress: Egress;
-  private readonly writer;
   private readonly testing = new Set<EndpointEntity>();
 
   constructor(
     @Inject(SETTINGS) settings: Settings,
-    cluster: Cluster,
-    private readonly dataSource: DataSource,
+    private readonly outbox: EndpointOutbox,
+    private readonly idempotency: Idempotency,
     private readonly vault: EndpointVault,
   ) {
     this.egress = new Egress({ allowNetworks: settings.allowNetworks });
-    this.writer = new FactWriter(cluster, topics.attempts, { timeoutMs: 4000 });
   }
 
   async checkUrl(url: string): Promise<void> {
@@ -47,8 +44,7 @@ export class EndpointCaller implements OnApplicationShutdown {
     const { result, headers } = await this.send(endpoint, body);
     if (result.kind === 'unsent')
       throw new ApiError('ServiceUnavailable', 'Godwit could not send the test. Try again shortly.');
-    if (result.kind === 'succeeded') await this.noteSuccess(endpoint);
-    return {
+    const answer: Awaited<AnswerTo<typeof testWebhook>> = {
       status: result.kind === 'succeeded' ? 'delivered' : 'failed',
       response_status_code: result.statusCode,
       response_duration_ms: result.durationMs,
@@ -60,22 +56,26 @@ export class EndpointCaller implements OnApplicationShutdown {
       },
       request_body: body.toString(),
     };
+    return result.kind === 'succeeded' ? this.noteSuccess(endpoint, answer) : answer;
   }
 
   onApplicationShutdown(): Promise<void> {
-    this.writer.close();
     return this.egress.close();
   }
 
-  /** Clears `degraded` at once. The row stays locked until health has the fact, so what health says next comes later. */
-  private noteSuccess({ organizationId, id: endpointId, version: endpointVersion }: EndpointEntity): Promise<void> {
-    return this.dataSource.transaction(async (transaction) => {
+  /** Clears `degraded` at once. Health gets the fact after the commit, so what it says next comes later. */
+  private noteSuccess<T>(
+    { organizationId, id: endpointId, version: endpointVersion }: EndpointEntity,
+    answer: T,
+  ): Promise<T> {
+    return this.outbox.write(async ({ transaction, announce }) => {
       await transaction.query(
         `UPDATE gateway.endpoints SET degraded_version = NULL
          WHERE id = $1 AND reset_version <= $2 AND degraded_version IS NOT NULL`,
         [endpointId, endpointVersion],
       );
-      await this.writer.append({ kind: 'test_succeeded', organizationId, endpointId, endpointVersion, at: Date.now() });
+      await announce({ kind: 'test_succeeded', organizationId, endpointId, endpointVersion, at: Date.now() });
+      return this.idempotency.keep(transaction, answer);
     });
   }
 
@@ -87,7 +87,7 @@ export class EndpointCaller implements OnApplicationShutdown {
     if (this.testing.size >= MOST_TESTS || own.length >= MOST_TESTS_OF_ORGANIZATION) {
       throw new ApiError('TooManyRequests', 'Too many tests are under way. Try again shortly.');
     }
-    const request = this.vault.open(endpoint).request(newId('whe'), body, Date.now(), TEST_TIMEOUT_MS);
+    const request = this.vault.open(endpoint).request(this.idempotency.id('whe'), body, Date.now(), TEST_TIMEOUT_MS);
     const headers: Record<string, string> = {};
     this.testing.add(endpoint);
     const result = await this.egress.send({

@@ -5,12 +5,6 @@ import type { EndpointEntity } from './endpoint.entity.ts';
 
 export type HealthInput = EndpointReset | EndpointPaused;
 
-export function changeUrl(endpoint: EndpointEntity, url: string): HealthInput[] {
-  if (new URL(url).href === new URL(endpoint.url).href) return [];
-  endpoint.url = url;
-  return [reset(endpoint, 'url_changed')];
-}
-
 export function pause(endpoint: EndpointEntity, eventsEnd: number, automatic: boolean): HealthInput[] {
   if (endpoint.paused) return [];
   endpoint.paused = true;
@@ -25,7 +19,7 @@ export function resume(endpoint: EndpointEntity, eventsEnd: number): HealthInput
   return [reset(endpoint, 'resumed')];
 }
 
-function reset(endpoint: EndpointEntity, cause: EndpointReset['cause']): EndpointReset {
+export function reset(endpoint: EndpointEntity, cause: EndpointReset['cause']): EndpointReset {
   endpoint.resetVersion = endpoint.version;
   return { kind: 'endpoint_reset', ...factAbout(endpoint), cause };
 }

@@ -8,6 +8,7 @@ import { OrganizationEntity } from '../organizations/organization.entity.ts';
 import { EndpointVault } from './endpoint-vault.ts';
 import { EndpointEntity } from './endpoint.entity.ts';
 import { EndpointOutbox, type Writes } from './endpoint.outbox.ts';
+import { Resealer } from './resealer.ts';
 
 const READ_PATIENCE_MS = 120_000;
 const ENDPOINTS_PER_ROUND = 500;
@@ -35,6 +36,7 @@ export class EndpointRecovery implements OnApplicationBootstrap {
     private readonly cluster: Cluster,
     private readonly outbox: EndpointOutbox,
     private readonly vault: EndpointVault,
+    private readonly resealer: Resealer,
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
@@ -42,6 +44,7 @@ export class EndpointRecovery implements OnApplicationBootstrap {
     for (;;) {
       try {
         await this.recover();
+        await this.resealer.sealClearPasswords();
         return;
       } catch (error) {
         if (error instanceof StartupError) throw error;
@@ -105,7 +108,7 @@ export class EndpointRecovery implements OnApplicationBootstrap {
 
   /** Kafka holds all that delivering needs. It has no descriptions, and of an organization only the id. */
   private async adopted(db: EntityManager, fact: EndpointSaved, row: EndpointEntity | null): Promise<EndpointEntity> {
-    const { kind, endpointId, version, ...configuration } = fact;
+    const { kind, endpointId, version, sealedPassword = null, ...configuration } = fact;
     const now = new Date();
     const { organizationId: id } = fact;
     const organization = { id, name: id, ownerEmails: [], createdAt: now, updatedAt: now };
@@ -114,7 +117,7 @@ export class EndpointRecovery implements OnApplicationBootstrap {
       row ?? db.create(EndpointEntity, { id: endpointId, description: '', degradedVersion: null, createdAt: now }),
       configuration,
       // Any of the lost changes may have been a resume, after which an older request to pause must be refused.
-      { version: version + 1, resetVersion: version, updatedAt: now },
+      { version: version + 1, resetVersion: version, sealedPassword, updatedAt: now },
     );
     this.vault.describe(endpoint);
     return endpoint;

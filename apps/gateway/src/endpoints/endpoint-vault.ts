@@ -1,4 +1,4 @@
-import { Destination, newSecret } from '@godwit/egress';
+import { Destination, newSecret, openUrl, PASSWORD_MASK, passwordIn, withPassword } from '@godwit/egress';
 import { SecretBox, SETTINGS, type Settings } from '@godwit/runtime';
 import { Inject, Injectable } from '@nestjs/common';
 import { ApiError } from '../api/api-error.ts';
@@ -7,7 +7,7 @@ import type { EndpointEntity } from './endpoint.entity.ts';
 
 const MOST_SECRETS = 5;
 
-/** The encrypted parts of an endpoint: its signing secrets and its custom headers. */
+/** The encrypted parts of an endpoint: its signing secrets, its custom headers and the password in its URL. */
 @Injectable()
 export class EndpointVault {
   constructor(
@@ -16,8 +16,17 @@ export class EndpointVault {
   ) {}
 
   open(endpoint: EndpointEntity): Destination {
-    const { id, url, secrets, sealedHeaders } = endpoint;
-    return new Destination({ endpointId: id, url, secrets, sealedHeaders }, this.box);
+    const { id, url, sealedPassword, secrets, sealedHeaders } = endpoint;
+    return new Destination({ endpointId: id, url, sealedPassword, secrets, sealedHeaders }, this.box);
+  }
+
+  /** Answers whether requests change. The mask keeps the stored password, but hands it to no other host or user. */
+  setUrl(endpoint: EndpointEntity, given: string): boolean {
+    const before = this.urlOf(endpoint);
+    const url = passwordIn(given) === PASSWORD_MASK ? unmasked(given, before) : given;
+    if (URL.parse(before)?.href === new URL(url).href) return false;
+    this.sealUrl(endpoint, url);
+    return true;
   }
 
   /** The present secret, if there is one, goes on signing for the overlap. */
@@ -43,6 +52,7 @@ export class EndpointVault {
     const again = (sealed: string) => this.box.reseal(sealed, endpoint.id);
     endpoint.secrets = endpoint.secrets.map((secret) => ({ ...secret, sealed: again(secret.sealed) }));
     endpoint.sealedHeaders &&= again(endpoint.sealedHeaders);
+    this.sealUrl(endpoint, this.urlOf(endpoint));
   }
 
   /** Works out again what the API shows of the encrypted parts. */
@@ -57,6 +67,26 @@ export class EndpointVault {
     endpoint.sealedHeaders =
       endpoint.headerNames.length > 0 ? this.box.seal(JSON.stringify(headers), endpoint.id) : null;
   }
+
+  private urlOf({ id, url, sealedPassword }: EndpointEntity): string {
+    return openUrl({ endpointId: id, url, sealedPassword }, this.box);
+  }
+
+  private sealUrl(endpoint: EndpointEntity, url: string): void {
+    const password = passwordIn(url);
+    endpoint.url = withPassword(url, PASSWORD_MASK);
+    endpoint.sealedPassword = password === undefined ? null : this.box.seal(password, endpoint.id);
+  }
+}
+
+function unmasked(given: string, stored: string): string {
+  const password = passwordIn(stored);
+  const loginOf = (url: string) => new URL('/', withPassword(url, PASSWORD_MASK)).href;
+  if (password !== undefined && loginOf(given) === loginOf(stored)) return withPassword(given, password);
+  throw ApiError.invalid(
+    'url',
+    'holds the mask that hides a password: for a new host or user, give the password itself',
+  );
 }
 
 function hintOf(secret: string): string {

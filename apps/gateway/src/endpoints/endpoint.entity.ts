@@ -6,7 +6,9 @@ export class EndpointEntity {
   @PrimaryColumn('text') id!: string;
   @Column('text', { name: 'organization_id' }) organizationId!: string;
   @Column('integer') version!: number;
+  /** With a mask in place of its password. */
   @Column('text') url!: string;
+  @Column('text', { name: 'sealed_password', nullable: true }) sealedPassword!: string | null;
   @Column('text') description!: string;
   @Column('text', { array: true }) subscriptions!: string[];
   @Column('integer', { name: 'rate_limit', nullable: true }) rateLimit!: number | null;

@@ -5,7 +5,8 @@ import { pageOf, pageQuery } from '../api/pages.ts';
 import { writtenTime } from '../api/time.ts';
 import { customHeaders } from './custom-headers.ts';
 
-export const endpointUrl = text(2048);
+export const LONGEST_URL = 2048;
+const endpointUrl = text(LONGEST_URL);
 
 const secret = z.string().refine((value) => {
   const bytes = /^whsec_[A-Za-z0-9+/]+={0,2}$/.test(value)

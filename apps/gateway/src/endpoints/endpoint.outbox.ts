@@ -5,6 +5,7 @@ import {
   type EndpointDeleted,
   type EndpointSaved,
   type OrganizationDeleted,
+  type TestSucceeded,
 } from '@godwit/contracts';
 import { Cluster, FactWriter, KafkaUnavailableError } from '@godwit/kafka';
 import { select, takeTurn } from '@godwit/postgres';
@@ -33,7 +34,7 @@ export interface Change extends Writes {
   eventsEnd: number;
 }
 
-type Announcement = EndpointSaved | EndpointDeleted | OrganizationDeleted | HealthInput;
+type Announcement = EndpointSaved | EndpointDeleted | OrganizationDeleted | HealthInput | TestSucceeded;
 
 /** The one way to change endpoints: in the database and in Kafka, or in neither. */
 @Injectable()
@@ -68,10 +69,15 @@ export class EndpointOutbox implements OnApplicationShutdown {
       this.cluster.endOffset(topics.events, this.cluster.partitionOf(organizationId)),
       () => new KafkaUnavailableError(),
     );
-    const result = await this.dataSource.transaction(async (transaction) => {
-      await findOrganization(transaction, organizationId, 'lock');
-      return work({ ...writesIn(transaction), eventsEnd });
+    return this.write(async (writes) => {
+      await findOrganization(writes.transaction, organizationId, 'lock');
+      return work({ ...writes, eventsEnd });
     });
+  }
+
+  /** Runs `work` in a transaction, and then announces all that waits. */
+  async write<T>(work: (writes: Writes) => Promise<T>): Promise<T> {
+    const result = await this.dataSource.transaction((transaction) => work(writesIn(transaction)));
     // After a crash or a failure here, the loop over leftovers finishes the change.
     await this.announced();
     return result;
@@ -83,13 +89,11 @@ export class EndpointOutbox implements OnApplicationShutdown {
   }
 
   /** Runs `work` while no gateway announces anything, and then announces all that waits. */
-  async repair<T>(work: (writes: Writes) => Promise<T>): Promise<T> {
-    const result = await this.dataSource.transaction(async (transaction) => {
-      await takeTurn(transaction, TURN);
-      return work(writesIn(transaction));
+  repair<T>(work: (writes: Writes) => Promise<T>): Promise<T> {
+    return this.write(async (writes) => {
+      await takeTurn(writes.transaction, TURN);
+      return work(writes);
     });
-    await this.announced();
-    return result;
   }
 
   /** Tells dispatchers that an endpoint which `endpoints` lacks does not exist. */

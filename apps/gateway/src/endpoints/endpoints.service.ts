@@ -1,20 +1,21 @@
 import { newId } from '@godwit/contracts';
-import { targetOf } from '@godwit/egress';
+import { PASSWORD_MASK, targetOf, withPassword } from '@godwit/egress';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type SelectQueryBuilder } from 'typeorm';
 import { ApiError } from '../api/api-error.ts';
 import { byAge, fetchSortedBy } from '../api/entity-listing.ts';
+import { text } from '../api/fields.ts';
 import type { AnswerTo, CallOf } from '../api/operation.ts';
 import { readPage, type Listing, type Order } from '../api/pages.ts';
 import { Catalog } from '../catalog/catalog.ts';
 import { Idempotency } from '../idempotency/idempotency.ts';
 import { findOrganization } from '../organizations/find-organization.ts';
 import { EndpointCaller } from './endpoint-caller.ts';
-import { changeUrl, pause, resume, type HealthInput } from './endpoint-changes.ts';
+import { pause, reset, resume, type HealthInput } from './endpoint-changes.ts';
 import { EndpointVault } from './endpoint-vault.ts';
 import { EndpointEntity } from './endpoint.entity.ts';
 import {
-  endpointUrl,
+  LONGEST_URL,
   type createWebhook,
   type Endpoint,
   type listWebhooks,
@@ -53,7 +54,7 @@ export class EndpointsService {
         id: newId('whk'),
         organizationId,
         version: 1,
-        url: body.url,
+        url: '',
         secrets: [],
         paused: false,
         lastPause: null,
@@ -63,6 +64,7 @@ export class EndpointsService {
         createdAt: now,
         updatedAt: now,
       });
+      this.vault.setUrl(endpoint, body.url);
       this.fill(endpoint, { description: null, rate_limit: null, headers: null, ...body });
       const secret = this.vault.addSecret(endpoint, body.secret);
       await save(endpoint);
@@ -75,7 +77,7 @@ export class EndpointsService {
     const { sort, order, url } = query;
     const endpoints = this.dataSource
       .createQueryBuilder(EndpointEntity, 'endpoint')
-      .where(url === undefined ? { organizationId } : { organizationId, url });
+      .where(url === undefined ? { organizationId } : { organizationId, url: withPassword(url, PASSWORD_MASK) });
     const page = await (sort === 'url'
       ? readPage(query, byUrl(endpoints, order), presentEndpoint)
       : readPage(query, byAge(endpoints, order), presentEndpoint));
@@ -90,7 +92,8 @@ export class EndpointsService {
     if (body.events !== undefined) await this.catalog.checkSubscriptions(body.events);
     if (body.url !== undefined) await this.caller.checkUrl(body.url);
     const change: Edit = (endpoint, eventsEnd) => {
-      const facts = body.url === undefined ? [] : changeUrl(endpoint, body.url);
+      const facts: HealthInput[] = [];
+      if (body.url !== undefined && this.vault.setUrl(endpoint, body.url)) facts.push(reset(endpoint, 'url_changed'));
       this.fill(endpoint, body);
       if (body.status === 'paused') facts.push(...pause(endpoint, eventsEnd, false));
       if (body.status === 'active') facts.push(...resume(endpoint, eventsEnd));
@@ -149,7 +152,8 @@ function byUrl(endpoints: SelectQueryBuilder<EndpointEntity>, order: Order): Lis
   return {
     name: 'endpoint by url',
     order,
-    value: endpointUrl,
+    // A mask can be longer than the password that it hides.
+    value: text(LONGEST_URL + PASSWORD_MASK.length),
     placeOf: ({ url, id }) => [url, id],
     fetch: fetchSortedBy(endpoints, 'url', String),
   };

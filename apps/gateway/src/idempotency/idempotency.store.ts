@@ -6,6 +6,7 @@ import { DataSource, type EntityManager } from 'typeorm';
 /** How long a call holds its key after its gateway was last heard of. */
 export const LEASE_MS = 10_000;
 const LEASE_END = `now() + interval '${LEASE_MS} ms'`;
+const KEPT = `interval '3 h'`;
 const SWEEP_INTERVAL_MS = 60_000;
 const RESEALED_AT_ONCE = 500;
 const STILL_MINE = 'id = $1 AND run = $2 AND sealed_answer IS NULL';
@@ -30,32 +31,35 @@ export class IdempotencyStore implements OnModuleDestroy {
   private readonly sweeping = new Loop('Forgetting old idempotency keys', async () => {
     await this.dataSource.query(
       `DELETE FROM gateway.idempotent_calls
-       WHERE id IN (SELECT id FROM gateway.idempotent_calls WHERE expires_at < now() FOR UPDATE SKIP LOCKED)`,
+       WHERE id IN (
+         SELECT id FROM gateway.idempotent_calls
+         WHERE expires_at < now() AND (sealed_answer IS NOT NULL OR expires_at < now() - ${KEPT}) FOR UPDATE SKIP LOCKED)`,
     );
     return SWEEP_INTERVAL_MS;
   });
 
   constructor(private readonly dataSource: DataSource) {}
 
-  /** Takes the key for `run`, or answers the call that has it. */
-  async begin({ id, token, organizationId, requestHash }: Run): Promise<Earlier | undefined> {
+  /** Takes the key for `run`, or answers the call that has it. Tries at one request share a seed until one is answered. */
+  async begin({ id, token, organizationId, requestHash }: Run): Promise<Earlier | { seed: string }> {
     const db = this.dataSource.manager;
-    const taken = await select(
+    const [taken] = await select<{ seed: string }>(
       db,
       `INSERT INTO gateway.idempotent_calls AS held (id, run, organization_id, request_hash, expires_at)
        VALUES ($1, $2, $3, $4, ${LEASE_END})
        ON CONFLICT (id) DO UPDATE
-       SET run = $2, organization_id = $3, request_hash = $4, sealed_answer = NULL, expires_at = ${LEASE_END}
-       WHERE held.expires_at < now() RETURNING id`,
+       SET run = $2, organization_id = $3, request_hash = $4, sealed_answer = NULL, expires_at = ${LEASE_END},
+         seed = CASE WHEN held.sealed_answer IS NULL AND held.request_hash = $4 THEN held.seed ELSE excluded.seed END
+       WHERE held.expires_at < now() RETURNING seed`,
       [id, token, organizationId, requestHash],
     );
-    if (taken.length > 0) return undefined;
+    if (taken) return taken;
     const [earlier] = await select<Earlier>(
       db,
       `SELECT request_hash AS "requestHash", sealed_answer AS "sealedAnswer" FROM gateway.idempotent_calls WHERE id = $1`,
       [id],
     );
-    // Released in between: it was running a moment ago.
+    // Removed in between: the next try takes the key.
     return earlier ?? { requestHash, sealedAnswer: null };
   }
 
@@ -68,21 +72,23 @@ export class IdempotencyStore implements OnModuleDestroy {
   async finish({ id, token }: Run, sealedAnswer: string, db = this.dataSource.manager): Promise<boolean> {
     const finished = await select(
       db,
-      `UPDATE gateway.idempotent_calls SET sealed_answer = $3, expires_at = now() + interval '3 h'
+      `UPDATE gateway.idempotent_calls SET sealed_answer = $3, expires_at = now() + ${KEPT}
        WHERE ${STILL_MINE} RETURNING id`,
       [id, token, sealedAnswer],
     );
     return finished.length > 0;
   }
 
+  /** The row stays for its seed. It gets another run, so that a late renewal does not take the key again. */
   async release({ id, token }: Run): Promise<void> {
-    await this.dataSource.query(`DELETE FROM gateway.idempotent_calls WHERE ${STILL_MINE}`, [id, token]);
+    const sql = `UPDATE gateway.idempotent_calls SET run = gen_random_uuid(), expires_at = now() WHERE ${STILL_MINE}`;
+    await this.dataSource.query(sql, [id, token]);
   }
 
   /** Calls under way stay, among them the one that erases the organization. */
   async eraseAnswers(transaction: EntityManager, organizationId: string): Promise<void> {
     await transaction.query(
-      'DELETE FROM gateway.idempotent_calls WHERE organization_id = $1 AND sealed_answer IS NOT NULL',
+      'DELETE FROM gateway.idempotent_calls WHERE organization_id = $1 AND (sealed_answer IS NOT NULL OR expires_at < now())',
       [organizationId],
     );
   }

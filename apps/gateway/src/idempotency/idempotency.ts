@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { createHash, hash, randomUUID } from 'node:crypto';
+import { derivedId, newId, type IdPrefix } from '@godwit/contracts';
 import { isDatabaseUnavailable } from '@godwit/postgres';
 import { describeError, log, SecretBox } from '@godwit/runtime';
 import { Injectable } from '@nestjs/common';
@@ -16,7 +17,7 @@ type Stored<T> = { answer: Outcome<T> } | { refusal: Pick<ApiError, 'name' | 'me
 /** Runs a call once for each `Idempotency-Key`, and gives its answer or refusal to every repeat. */
 @Injectable()
 export class Idempotency {
-  private readonly running = new AsyncLocalStorage<Run>();
+  private readonly running = new AsyncLocalStorage<Run & { seed: string }>();
 
   constructor(
     private readonly store: IdempotencyStore,
@@ -26,16 +27,16 @@ export class Idempotency {
 
   async once<T>(key: string, call: Running, work: () => Promise<Outcome<T>>): Promise<Outcome<T>> {
     const run = runOf(key, call);
-    const earlier = await this.store.begin(run).catch((error: unknown) => {
+    const begun = await this.store.begin(run).catch((error: unknown) => {
       if (!isDatabaseUnavailable(error)) throw error;
       throw new ApiError('IdempotencyUnavailable', 'The database is not available, so nothing was done. Try again.');
     });
-    if (earlier) return this.replay(run, earlier, call);
+    if (!('seed' in begun)) return this.replay(run, begun, call);
 
     const renewing = setInterval(() => void this.store.renew(run).catch(report), LEASE_MS / 4);
     let stored: Stored<T> | undefined;
     try {
-      stored = { answer: await this.running.run(run, work) };
+      stored = { answer: await this.running.run({ ...run, ...begun }, work) };
       return stored.answer;
     } catch (error) {
       // A 429 or a 5xx asks for another try, which the same key must allow, unless an answer was kept.
@@ -58,6 +59,12 @@ export class Idempotency {
     if (run && !(await this.store.finish(run, this.seal(run, { answer: { body } }), transaction)))
       throw new ApiError('RequestInProgress', 'A repeat of this request has taken over its Idempotency-Key.');
     return body;
+  }
+
+  /** An id for what the present call makes elsewhere. Every try gets the same one, so that a repeat can be recognized. */
+  id(prefix: IdPrefix): string {
+    const run = this.running.getStore();
+    return run ? derivedId(prefix, run.seed) : newId(prefix);
   }
 
   private seal(run: Run, stored: Stored<unknown>): string {

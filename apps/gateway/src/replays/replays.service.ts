@@ -8,6 +8,7 @@ import type { AnswerTo, CallOf } from '../api/operation.ts';
 import { cursorTime, readPage, type Listing } from '../api/pages.ts';
 import { writeTime } from '../api/time.ts';
 import { findEndpoint } from '../endpoints/find-endpoint.ts';
+import { Idempotency } from '../idempotency/idempotency.ts';
 import type { createWebhookReplay, listWebhookReplays, Replay } from './replay.operations.ts';
 
 type Asked = CallOf<typeof createWebhookReplay>['body'];
@@ -18,6 +19,7 @@ export class ReplaysService {
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly dataSource: DataSource,
     private readonly asker: Asker,
+    private readonly idempotency: Idempotency,
   ) {}
 
   async request(organizationId: string, endpointId: string, asked: Asked): Promise<void> {
@@ -27,7 +29,8 @@ export class ReplaysService {
     if (!window) throw backwardWindow(asked);
 
     const includeMissed = asked.include_missed ?? false;
-    const request = { organizationId, endpointId, requestedAt, ...window, includeMissed, paused };
+    const replayId = this.idempotency.id('whr');
+    const request = { replayId, organizationId, endpointId, requestedAt, ...window, includeMissed, paused };
     if ((await this.asker.ask(questions.requestReplay, request)).accepted) return;
     const { resetsAt } = quotaDay(requestedAt);
     throw new ApiError(

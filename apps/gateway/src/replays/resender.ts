@@ -1,4 +1,4 @@
-import { newId, topics } from '@godwit/contracts';
+import { topics } from '@godwit/contracts';
 import { Cluster, FactWriter } from '@godwit/kafka';
 import { sleep } from '@godwit/runtime';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
@@ -6,6 +6,7 @@ import { DataSource } from 'typeorm';
 import { ApiError } from '../api/api-error.ts';
 import { findEndpoint } from '../endpoints/find-endpoint.ts';
 import { EventLogService } from '../events/event-log.service.ts';
+import { Idempotency } from '../idempotency/idempotency.ts';
 
 /** An event that was published a moment ago may not be in the log yet. */
 const LEDGER_PATIENCE_MS = 2000;
@@ -20,6 +21,7 @@ export class Resender implements OnApplicationShutdown {
     cluster: Cluster,
     private readonly dataSource: DataSource,
     private readonly log: EventLogService,
+    private readonly idempotency: Idempotency,
   ) {
     this.writer = new FactWriter(cluster, topics.replays, { timeoutMs: 4000 });
   }
@@ -34,7 +36,8 @@ export class Resender implements OnApplicationShutdown {
       endpointId,
       eventId,
       eventType,
-      replayId: newId('whr'),
+      replayId: this.idempotency.id('whr'),
+      resend: true,
       at: Date.now(),
       body: Buffer.from(body),
     });

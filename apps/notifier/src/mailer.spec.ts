@@ -41,6 +41,21 @@ it('tells which recipients were refused, and whether for good', async () => {
   expect(server.mails.map(({ recipients }) => recipients)).toEqual([['a@example.com']]);
 });
 
+it.each([[['.a@example.com']], [['.a@example.com', 'b@example.com']]])(
+  'gives up the malformed address in %j, and says why',
+  async (recipients) => {
+    expect(await send({}, '', recipients)).toEqual([
+      { address: '.a@example.com', permanent: true, answer: expect.stringContaining('Invalid recipient') },
+    ]);
+  },
+);
+
+it('notices the refusal of an address that went out in quotes', async () => {
+  expect(await send({}, '', ['a..b@example.com'], { onRecipient: () => 450 })).toMatchObject([
+    { address: 'a..b@example.com' },
+  ]);
+});
+
 it('counts a refused message against all its recipients', async () => {
   const refusals = await send({}, '', ['a@example.com', 'b@example.com'], { onMail: () => 554 });
   expect(refusals.map(({ permanent }) => permanent)).toEqual([true, true]);

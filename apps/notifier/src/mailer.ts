@@ -44,10 +44,11 @@ export class Mailer {
           throw error;
         },
       );
-    return errors.flatMap(({ recipient, response = '' }) =>
+    // nodemailer puts an unusual address in quotes, and refuses a malformed one itself, with no response.
+    return errors.flatMap(({ recipient, response, message }) =>
       recipients
-        .filter((address) => recipient === undefined || address.toLowerCase() === recipient.toLowerCase())
-        .map((address) => ({ address, permanent: isPermanent(response), answer: response })),
+        .filter((address) => !recipient || address.toLowerCase() === recipient.replaceAll('"', '').toLowerCase())
+        .map((address) => ({ address, permanent: !response || isPermanent(response), answer: response ?? message })),
     );
   }
 }

@@ -1,4 +1,6 @@
 import { createHmac } from 'node:crypto';
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { questions, topics } from '@godwit/contracts';
 import { Cluster, readBatchesToEnd } from '@godwit/kafka';
 import { Asker, readSettings } from '@godwit/runtime';
@@ -36,6 +38,29 @@ it('answers an internal question only to a caller with the internal key', async 
   }
   await eventually(async () => expect(await ask(godwit.settings.GODWIT_INTERNAL_KEY)).toEqual([]));
   for (const key of ['', godwit.settings.GODWIT_ADMIN_KEY]) await expect(ask(key)).rejects.toThrow('UNAUTHENTICATED');
+});
+
+it('asks on a new connection once the old one has gone silent', async () => {
+  const settings = readSettings(godwit.settings);
+  const sockets = [];
+  const relay = createServer((socket) => {
+    const ledger = connect(Number(settings.ledgerAddress.split(':')[1]), '127.0.0.1');
+    sockets.push(socket, ledger);
+    for (const each of [socket, ledger]) each.on('error', () => undefined);
+    socket.pipe(ledger).pipe(socket);
+  });
+  await once(relay.listen(0, '127.0.0.1'), 'listening');
+  const asker = new Asker({ ...settings, ledgerAddress: `127.0.0.1:${relay.address().port}` });
+  const answered = () => eventually(async () => expect(await asker.ask(questions.listAttempts, QUESTION)).toEqual([]));
+  try {
+    await answered();
+    for (const socket of sockets) socket.unpipe();
+    await answered();
+  } finally {
+    asker.onApplicationShutdown();
+    relay.close();
+    for (const socket of sockets) socket.destroy();
+  }
 });
 
 it('changes the encryption key without a wrong or lost delivery, and starts with no other', async () => {

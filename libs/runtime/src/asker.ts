@@ -12,6 +12,9 @@ const CHANNEL = {
   'grpc.service_config': JSON.stringify({ loadBalancingConfig: [{ round_robin: {} }] }),
   'grpc.service_config_disable_resolution': 1,
   'grpc.dns_min_time_between_resolutions_ms': 1000,
+  // A deadline ends a call and keeps its connection, so only a ping finds one whose other end has vanished.
+  'grpc.keepalive_time_ms': DEADLINE_MS,
+  'grpc.keepalive_timeout_ms': DEADLINE_MS,
   'grpc.enable_http_proxy': 0,
   'grpc.max_receive_message_length': 32 * 1024 * 1024,
 };

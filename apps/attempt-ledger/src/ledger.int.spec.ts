@@ -108,6 +108,17 @@ function organization(organizationId = newId('req')) {
   };
 }
 
+it('L1: logs an attempt once, although its record is twice in a batch and again in the next', async () => {
+  const org = organization();
+  const facts = [org.matched('a', 3), org.failed('a', 2), org.succeeded('a', 1)];
+  await org.write('attempts', ...facts, ...facts);
+  await org.write('attempts', ...facts);
+  const { organizationId, endpointId } = org;
+  const attempts = await asker.ask(questions.listAttempts, { organizationId, endpointId, order: 'asc', limit: 10 });
+  expect(attempts.map(({ attemptId }) => attemptId)).toEqual([facts[1].attemptId, facts[2].attemptId]);
+  expect(await org.selected()).toEqual([]);
+});
+
 it('P2, P3, P4: selects unacknowledged events by their first failure in an inclusive window', async () => {
   const org = organization();
   await org.write(

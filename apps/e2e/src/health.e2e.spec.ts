@@ -180,13 +180,15 @@ it('N5: a mail server that is away delays a notice, and a crash repeats it with 
   expect((await mailsTo(owner, 1))[0].messageId).toBe(unanswered.messageId);
 }, 120_000);
 
-it('N5: what happened while email was off is not sent once it is on, and what was waiting is', async () => {
+it('N5: what happened while email was off is not sent once it is on, and what was waiting is, once', async () => {
   await eventually(async () => expect(await notifierState()).toBe('up'));
+  const sent = await degraded();
+  const unsent = () => godwit.sql('SELECT FROM notifier.notices WHERE due_at IS NOT NULL');
+  await mailsTo(owner, 1);
+  await eventually(async () => expect(await unsent()).toEqual([]));
   await mail.close();
   const queued = await degraded();
-  await eventually(async () => {
-    expect(await godwit.sql(`SELECT FROM notifier.notices WHERE endpoint_id = '${queued.id}'`)).toHaveLength(1);
-  });
+  await eventually(async () => expect(await unsent()).toHaveLength(1));
   await notifier.stop();
   await mail.start();
   await eventually(async () => expect(await notifierState()).toBe('down'));
@@ -196,10 +198,11 @@ it('N5: what happened while email was off is not sent once it is on, and what wa
   await degraded();
   await notifier.stop();
   notifier.settings.GODWIT_SMTP_URL = mail.url;
+  await godwit.sql('DELETE FROM notifier.offsets');
   await notifier.start();
   const fresh = await degraded();
-  const named = (await mailsTo(owner, 3)).map(({ text }) => /whk_\w+/.exec(text)[0]);
-  expect(named.toSorted()).toEqual([queued.id, unread.id, fresh.id]);
+  const named = (await mailsTo(owner, 4)).map(({ text }) => /whk_\w+/.exec(text)[0]);
+  expect(named.toSorted()).toEqual([sent.id, queued.id, unread.id, fresh.id]);
 }, 120_000);
 
 it('N5: a replica that starts without email does not silence one that has it', async () => {

@@ -28,7 +28,7 @@ export function TestModal({ onClose }: { onClose: () => void }) {
   );
 }
 
-export function TestExchange({ result }: { result: TestResult }) {
+function TestExchange({ result }: { result: TestResult }) {
   const headers = Object.entries(result.request_headers).map(([name, value]) => `${name}: ${value}`);
   return (
     <>

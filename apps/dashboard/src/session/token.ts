@@ -5,7 +5,7 @@ import { TabValue } from '../ui/tab-value.ts';
 export const token = new TabValue(`godwit.token:${dashboardPath}`);
 
 /** What a header can carry. */
-export const TOKEN_PATTERN = /^[!-~]+$/;
+const TOKEN_PATTERN = /^[!-~]+$/;
 
 export function startKeepingToken(): void {
   takeFromAddress();

@@ -42,7 +42,7 @@ export function Loaded<Data>({ query, missing, children }: Props<Data>) {
   );
 }
 
-export function Loading() {
+function Loading() {
   return (
     <div className="loading" role="status" aria-busy aria-label="Loading">
       <i />

@@ -345,6 +345,8 @@ describe('the operator', () => {
     await eventually(async () => expect(await page.locator('tbody tr').count()).toBe(1));
     await page.locator('tbody a').click();
     await sees(page, 'Degraded');
+    await follow(page, 'Organizations');
+    await sees(page, 'Your customers');
   });
 
   it('edits an organization, hands out a portal link, and deletes it', async () => {
@@ -354,9 +356,9 @@ describe('the operator', () => {
 
     await press(page, 'Edit');
     await dialog.getByLabel('Name').fill('After');
-    await dialog.getByLabel('Owners').fill('nobody');
+    await dialog.getByLabel('Owners').fill('Ops <a@example.com>');
     await press(page, 'Save');
-    await dialog.getByText(/email address/).waitFor();
+    await dialog.getByText('“Ops” is not an email address').waitFor();
     await dialog.getByLabel('Owners').fill(' a@example.com, b@example.com, ');
     await press(page, 'Save');
     await sees(page, 'a@example.com, b@example.com');

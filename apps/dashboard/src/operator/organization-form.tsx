@@ -12,7 +12,7 @@ export function OrganizationForm({ organization, onClose }: { organization?: Org
   const save = useMutation({
     async mutationFn(value: FormValue) {
       const id = organization?.id ?? (await unused(value('id')));
-      const body = { name: value('name'), owner_emails: listed(value('owners')) };
+      const body = { name: value('name'), owner_emails: addresses(value('owners')) };
       return answerOf(api().PUT('/v1/organizations/{id}', { ...byId(id), body }));
     },
     onSuccess: ({ id }) => (organization ? onClose() : navigate(paths.organization(id))),
@@ -37,6 +37,14 @@ export function OrganizationForm({ organization, onClose }: { organization?: Org
       </Field>
     </FormModal>
   );
+}
+
+/** The API would name a wrong one only by its place in the list. */
+function addresses(text: string): string[] {
+  const entries = listed(text);
+  const wrong = entries.find((entry) => !/^[^<>@]+@[^<>@]+$/.test(entry));
+  if (wrong) throw new Error(`“${wrong}” is not an email address. Give the addresses alone, without names.`);
+  return entries;
 }
 
 /** The call that creates an organization would also replace one. */

@@ -7,7 +7,15 @@ import { Tabs, type Tab } from '../ui/tabs.tsx';
 import { Distance, ZoneSwitch } from '../ui/time.tsx';
 import { Brand } from './brand.tsx';
 
-export function Frame({ place, tabs, children }: { place: string; tabs: Tab[]; children: ReactNode }) {
+interface Props {
+  /** A link to the list that the place is one of. */
+  parent?: ReactNode;
+  place: string;
+  tabs: Tab[];
+  children: ReactNode;
+}
+
+export function Frame({ parent, place, tabs, children }: Props) {
   const { read_only, expires_at } = useCaller();
   const main = useFreshStart();
   return (
@@ -20,6 +28,7 @@ export function Frame({ place, tabs, children }: { place: string; tabs: Tab[]; c
           <Link to="/">
             <Brand />
           </Link>
+          {parent && <span className="place clip muted">{parent}</span>}
           <span className="place clip">{place}</span>
           {read_only && (
             <span className="badge neutral plain">

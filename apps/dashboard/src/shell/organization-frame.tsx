@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { Outlet, useLocation, useParams } from 'react-router';
+import { Link, Outlet, useLocation, useParams } from 'react-router';
 import { organizationQuery } from '../api/queries.ts';
 import { useCaller } from '../session/caller.ts';
 import { Loaded } from '../ui/loaded.tsx';
@@ -28,7 +28,12 @@ export function OrganizationFrame() {
     <NotFound what="organization" advice={own ? `Your access is for ${own.name} only.` : 'It may have been deleted.'} />
   );
   return (
-    <Frame key={org} place={own?.name ?? organization.data?.name ?? org} tabs={tabs}>
+    <Frame
+      key={org}
+      parent={!own && <Link to="/organizations">Organizations</Link>}
+      place={own?.name ?? organization.data?.name ?? org}
+      tabs={tabs}
+    >
       {own ? (
         own.id === org ? (
           <Outlet />

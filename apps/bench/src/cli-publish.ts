@@ -5,18 +5,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { dataOf } from './load/payloads.ts';
 import type { Tally } from './load/tally.ts';
 import { LOOPBACK } from './loopback.ts';
-import { untilQuiet } from './machine/cpu.ts';
 import { peakRssMib } from './machine/processes.ts';
-import { measure, runTrial, type Trial } from './measure.ts';
+import { measure } from './measure.ts';
 import type { Options } from './options.ts';
 import { align, format } from './report.ts';
-import { scenarios, type Scenario } from './scenarios.ts';
-import { CLI, godwit } from './senders/godwit.sender.ts';
+import { batch } from './scenarios.ts';
+import { CLI, godwit, type RunningGodwit } from './senders/godwit.sender.ts';
 import { eventJson } from './senders/rest-api.ts';
 import { mean } from './statistics.ts';
+import { runTrial, settle, type Trial } from './trial.ts';
 import { cameTrue } from './waiting.ts';
 
 const WARM_UP_EVENTS = 30_000;
@@ -34,7 +33,6 @@ interface Run {
 
 /** `godwit publish` from files of two sizes, beside the batch scenario. Each gets a fresh Godwit in every round. */
 export async function compareCliPublish(options: Options, signal: AbortSignal): Promise<string> {
-  const batch = scenarios.find(({ name }) => name === 'batch') as Scenario;
   const rounds: Run[][] = [];
   while (rounds.length < options.rounds) {
     console.error(`Round ${rounds.length + 1} of ${options.rounds}`);
@@ -51,7 +49,8 @@ export async function compareCliPublish(options: Options, signal: AbortSignal): 
 }
 
 /** Timed from the start of the command to the last delivery. */
-async function publishFile({ running, tally, signal }: Trial, events: number): Promise<Run> {
+async function publishFile(trial: Trial<RunningGodwit>, events: number): Promise<Run> {
+  const { running, tally, signal } = trial;
   await using cleanUp = new AsyncDisposableStack();
   const folder = cleanUp.adopt(await mkdtemp(join(tmpdir(), 'godwit-bench-')), (made) => rm(made, { recursive: true }));
   const file = join(folder, 'events.jsonl');
@@ -72,16 +71,13 @@ async function publishFile({ running, tally, signal }: Trial, events: number): P
     throw new Error(`${tally.owed} deliveries had not arrived ${DRAIN_WITHIN_MS / 1000} s after the command ended.`);
 
   const deliveriesPerSecond = (events * 1000) / (performance.now() - startedAtMs);
-  await untilQuiet(() => running.process.tree(), signal);
+  await settle(trial);
   return { load: 'godwit publish', events, deliveriesPerSecond, commandPeakRssMib };
 }
 
 function* linesOf(tally: Tally, events: number): Generator<string> {
   for (let left = events; left > 0; left -= LINES_PER_WRITE) {
-    yield Array.from({ length: Math.min(left, LINES_PER_WRITE) }, () => {
-      const { eventNumber, organization } = tally.publish();
-      return `${eventJson({ organization, data: dataOf(eventNumber) })}\n`;
-    }).join('');
+    yield Array.from({ length: Math.min(left, LINES_PER_WRITE) }, () => `${eventJson(tally.publish())}\n`).join('');
   }
 }
 

@@ -1,6 +1,8 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { chart } from './chart.ts';
 import { compareCliPublish } from './cli-publish.ts';
+import { measureIdle } from './idle.ts';
 import { measureLargeLog } from './large-log/large-log.ts';
 import { measure } from './measure.ts';
 import { parseOptions, type Options } from './options.ts';
@@ -8,6 +10,7 @@ import { compareReceivers } from './receivers/compare.ts';
 import { json, table, type Result } from './report.ts';
 import { scenarioFor } from './scenarios.ts';
 import { measureServiceCost } from './service-cost.ts';
+import { soak } from './soak.ts';
 
 const interruption = new AbortController();
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
@@ -21,7 +24,13 @@ try {
   else if (options.cliPublish) console.log(await compareCliPublish(options, interruption.signal));
   else if (options.largeLog) await measureLargeLog(options, interruption.signal);
   else if (options.serviceCost) console.log(await measureServiceCost(options, interruption.signal));
-  else console.log((options.json ? json : table)(await run(options)));
+  else if (options.idle) console.log(await measureIdle(options, interruption.signal));
+  else if (options.soak) console.log(await soak(options, options.soak, interruption.signal));
+  else {
+    const results = await run(options);
+    console.log((options.json ? json : table)(results));
+    if (options.chart) await writeFile(options.chart, chart(results));
+  }
 } catch (error) {
   console.error(`The benchmark failed. ${error instanceof Error ? error.message : String(error)}`);
   process.exitCode = 1;
@@ -32,8 +41,8 @@ async function run(options: Options): Promise<Result[]> {
   const plan = options.scenarios.flatMap((scenario) =>
     options.senders.flatMap((sender) => {
       const standIn = scenarioFor(sender, scenario);
-      const runsAnyway = standIn !== scenario && options.scenarios.includes(standIn);
-      return runsAnyway ? [] : { sender, scenario: standIn, rounds: [] as Result['rounds'] };
+      const leftOut = !standIn || (standIn !== scenario && options.scenarios.includes(standIn));
+      return leftOut ? [] : { sender, scenario: standIn, rounds: [] as Result['rounds'] };
     }),
   );
   if (options.profile) await mkdir(options.profile, { recursive: true });

@@ -1,7 +1,8 @@
 import type { Figures } from './measure.ts';
 import { scenarioFor, type Scenario } from './scenarios.ts';
-import { relay } from './senders/relay.sender.ts';
 import { mean, sum } from './statistics.ts';
+
+const PEERS = ['outpost', 'svix'];
 
 /** One sender in one scenario. */
 export interface Result {
@@ -20,13 +21,15 @@ export function table(results: Result[]): string {
       scenario: scenario.name,
       sender,
       'deliveries/s': average((figures) => figures.deliveriesPerSecond),
-      'of relay': format(ratioToRelay(result, results), 2),
+      'of best peer': format(ratioTo(PEERS, result, results), 2),
+      'of relay': format(ratioTo(['relay'], result, results), 2),
       'CPU µs': average((figures) => figures.cpuUsPerDelivery.machine),
       Node: average((figures) => figures.cpuUsPerDelivery.node),
       Kafka: average((figures) => figures.cpuUsPerDelivery.kafka),
       PostgreSQL: average((figures) => figures.cpuUsPerDelivery.postgres),
       'p50 ms': average((figures) => figures.latencyP50Ms, 1),
       'p99 ms': average((figures) => figures.latencyP99Ms, 1),
+      'calm p99': average((figures) => figures.calmP99Ms, 1),
       'Node MiB': format(Math.max(...rounds.map((figures) => figures.nodePeakRssMib))),
       'stack MiB': format(Math.max(...rounds.map((figures) => figures.stackPeakRssMib))),
       repeats: format(sum(rounds.map((figures) => figures.repeats))),
@@ -39,17 +42,21 @@ export function json(results: Result[]): string {
   const entries = results.map((result) => ({
     ...result,
     scenario: result.scenario.name,
-    ratioToRelay: ratioToRelay(result, results),
+    ratioToBestPeer: ratioTo(PEERS, result, results),
+    ratioToRelay: ratioTo(['relay'], result, results),
   }));
   return JSON.stringify(entries, undefined, 2);
 }
 
 /** None at a fixed pace, where every sender that keeps up has the same rate. */
-function ratioToRelay(result: Result, results: Result[]): number | undefined {
-  const compared = scenarioFor(relay, result.scenario);
-  const limit = results.find(({ sender, scenario }) => sender === relay.name && scenario === compared);
-  const rate = ({ rounds }: Result): number => mean(rounds.map((figures) => figures.deliveriesPerSecond)) ?? 0;
-  return limit && !compared.eventsPerSecond ? rate(result) / rate(limit) : undefined;
+function ratioTo(senders: string[], result: Result, results: Result[]): number | undefined {
+  const compared = scenarioFor({ isGodwit: false }, result.scenario);
+  const others = results.filter(({ sender, scenario }) => senders.includes(sender) && scenario === compared);
+  return others.length > 0 && !compared?.eventsPerSecond ? rateOf(result) / Math.max(...others.map(rateOf)) : undefined;
+}
+
+export function rateOf({ rounds }: Result): number {
+  return mean(rounds.map((figures) => figures.deliveriesPerSecond)) ?? 0;
 }
 
 export function format(value: number | undefined, decimals = 0): string {

@@ -1,71 +1,75 @@
-import { randomBytes } from 'node:crypto';
-import { settingVariables } from '@godwit/runtime';
-import { freePort, startServers } from '@godwit/servers';
-import { Receiver } from './load/receiver.ts';
-import { Tally } from './load/tally.ts';
-import { LOOPBACK } from './loopback.ts';
-import { readCpuUs } from './machine/cpu.ts';
-import { addEndpoints, applyLoad, type Trial } from './measure.ts';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import pg from 'pg';
+import { totalUs } from './machine/cpu.ts';
+import { peakRssMib } from './machine/processes.ts';
+import { warmUp } from './measure.ts';
 import type { Options } from './options.ts';
 import { align, format } from './report.ts';
 import { single } from './scenarios.ts';
-import { startGodwit, temporaryFolder } from './senders/godwit.sender.ts';
-import { mean } from './statistics.ts';
+import { startApart, type RunningApart } from './senders/apart.sender.ts';
+import { applyLoad, runTrial, settle } from './trial.ts';
+import { sleep } from './waiting.ts';
 
-const DELIVERING = ['gateway', 'scheduler', 'dispatcher', 'attempt-ledger'];
-const ADDED = ['endpoint-health', 'replay', 'notifier'];
-const LEAD_IN_MS = 500;
+/** Enough organizations for their hashes to spread over the partitions. */
+const scenario = { ...single, organizations: 200 };
 
-/** Two installs stay up and take short turns, because a machine's speed drifts by more than the difference sought. */
-export async function measureServiceCost(options: Options, interrupted: AbortSignal): Promise<string> {
-  const fault = new AbortController();
-  const fail = (error: unknown): void => fault.abort(error);
-  const signal = AbortSignal.any([interrupted, fault.signal]);
-  await using cleanUp = new AsyncDisposableStack();
-  const sideWith = async (name: string, services: string[]) => {
-    const trial = await startTrial(services, { fail, signal }, cleanUp);
-    await applyLoad(trial, { leadInMs: 0, windowMs: options.warmUp * 1000 });
-    return { name, trial, rates: [] as number[], cpuUs: [] as number[] };
-  };
-  const without = await sideWith('without', DELIVERING);
-  const all = await sideWith('with', [...DELIVERING, ...ADDED]);
+/** What each service, and each server, spends on a delivery when every service has a process of its own. */
+export function measureServiceCost(options: Options, interrupted: AbortSignal): Promise<string> {
+  const sender = { start: (_: unknown, signal: AbortSignal) => startApart(options.dispatchers, signal) };
+  return runTrial(sender, scenario, interrupted, async (trial) => {
+    const { running, tally, signal } = trial;
+    await warmUp(trial, options.warmUp);
+    const parts = [
+      ...running.services.map(({ name, process }) => ({ name, tree: () => process.tree() })),
+      ...['kafka', 'postgres'].map((name) => ({
+        name,
+        tree: () => running.tree().filter(({ part }) => part === name),
+      })),
+    ];
+    const read = async () => ({
+      deliveries: tally.delivered,
+      cpuUs: parts.map(({ tree }) => totalUs(tree())),
+      bytes: new Map([...topicBytes(running), ...(await schemaBytes(running))]),
+    });
+    const before = await read();
+    const rate = await applyLoad(trial, () => sleep((options.duration ?? single.windowSeconds) * 1000, signal));
+    await settle(trial);
+    const after = await read();
+    const each = (total = 0, earlier = 0) => format((total - earlier) / (after.deliveries - before.deliveries));
 
-  const windowMs = (options.duration ?? single.windowSeconds) * 1000;
-  for (let round = 0; round < options.rounds; round++) {
-    for (const { trial, rates, cpuUs } of round % 2 === 0 ? [without, all] : [all, without]) {
-      const before = { delivered: trial.tally.delivered, us: readCpuUs([]).machine };
-      rates.push(await applyLoad(trial, { leadInMs: LEAD_IN_MS, windowMs }));
-      cpuUs.push((readCpuUs([]).machine - before.us) / (trial.tally.delivered - before.delivered));
-    }
-  }
-  return align([
-    [ADDED.join(', '), 'each round', 'deliveries/s', 'ratio', 'CPU µs'],
-    ...[without, all].map(({ name, rates, cpuUs }) => [
+    const cpu = parts.map(({ name, tree }, index) => [
       name,
-      rates.map((rate) => format(rate)).join(' '),
-      format(mean(rates)),
-      format((mean(rates) ?? 0) / (mean(without.rates) ?? 0), 2),
-      format(mean(cpuUs)),
-    ]),
-  ]);
+      each(after.cpuUs[index], before.cpuUs[index]),
+      format(peakRssMib(tree())),
+    ]);
+    const disk = [...after.bytes].map(([name, bytes]) => [name, each(bytes, before.bytes.get(name))]);
+    return [
+      `${format(rate)} deliveries a second`,
+      align([['process', 'CPU µs a delivery', 'peak MiB'], ...cpu]),
+      align([['store', 'bytes a delivery'], ...disk]),
+    ].join('\n\n');
+  });
 }
 
-async function startTrial(
-  services: string[],
-  { fail, signal }: Pick<Trial, 'fail' | 'signal'>,
-  cleanUp: AsyncDisposableStack,
-): Promise<Trial> {
-  const tally = new Tally(single);
-  const receivers = tally.endpoints.map((endpoint) => new Receiver(endpoint, tally, 0, fail));
-  cleanUp.defer(() => receivers.forEach((receiver) => receiver.close()));
-  const home = await temporaryFolder(cleanUp);
-  const servers = cleanUp.adopt(await startServers(home), (started) => started.stop());
+function topicBytes({ home }: RunningApart): Map<string, number> {
+  const data = join(home, 'kafka', 'data');
+  const bytes = new Map<string, number>();
+  for (const file of readdirSync(data, { recursive: true, encoding: 'utf8' })) {
+    const topic = /^(godwit\.[a-z.]+)-\d+\/\d+\.log$/.exec(file)?.[1];
+    if (topic) bytes.set(topic, (bytes.get(topic) ?? 0) + statSync(join(data, file)).size);
+  }
+  return bytes;
+}
 
-  const settings = { ...servers.settings };
-  for (const key of ['GODWIT_ENCRYPTION_KEY', 'GODWIT_INTERNAL_KEY']) settings[key] = randomBytes(32).toString('hex');
-  for (const variable of settingVariables)
-    if (variable.endsWith('_ADDRESS')) settings[variable] = `${LOOPBACK}:${await freePort()}`;
-  const running = cleanUp.use(await startGodwit(home, ['run', ...services], settings, signal));
-  await addEndpoints(running, receivers);
-  return { running, scenario: single, tally, fail, signal };
+async function schemaBytes({ databaseUrl }: RunningApart): Promise<Map<string, number>> {
+  const client = new pg.Client(databaseUrl);
+  await client.connect();
+  const { rows } = await client
+    .query<{ name: string; bytes: number }>(
+      `SELECT 'schema ' || schemaname AS name, sum(pg_total_relation_size(relid))::float8 AS bytes
+       FROM pg_stat_user_tables GROUP BY 1 ORDER BY 1`,
+    )
+    .finally(() => client.end());
+  return new Map(rows.map(({ name, bytes }) => [name, bytes]));
 }

@@ -23,7 +23,7 @@ export async function sleep(ms: number, signal: AbortSignal): Promise<void> {
 }
 
 /** Does `work` for every item, a few at once. */
-export async function forEachAtOnce<T>(items: T[], atOnce: number, work: (item: T) => Promise<void>): Promise<void> {
+export async function forEachAtOnce<T>(items: T[], atOnce: number, work: (item: T) => Promise<unknown>): Promise<void> {
   const remaining = items.values();
   const worker = async (): Promise<void> => {
     for (const item of remaining) await work(item);

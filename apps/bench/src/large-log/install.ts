@@ -1,6 +1,5 @@
 import type { Options } from '../options.ts';
 import type { RunningGodwit } from '../senders/godwit.sender.ts';
-import { sum } from '../statistics.ts';
 import type { Customers } from './customers.ts';
 import type { RebuildFigures } from './rebuild.ts';
 
@@ -26,11 +25,4 @@ export interface Contents {
   /** When a tenth of the log was written: nine tenths of each list come before it. */
   deepTime: string;
   rebuildAtATenth: RebuildFigures;
-}
-
-export async function loggedAttempts({ godwit }: Install): Promise<number> {
-  const { throughput } = await godwit.api.json<{
-    throughput: { series: { delivered: number; failed: number }[] } | null;
-  }>('GET', '/v1/status?range=retention');
-  return sum(throughput?.series.map(({ delivered, failed }) => delivered + failed) ?? []);
 }

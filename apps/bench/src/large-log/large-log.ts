@@ -4,10 +4,10 @@ import { join, resolve } from 'node:path';
 import { untilQuiet } from '../machine/cpu.ts';
 import type { Options } from '../options.ts';
 import { format } from '../report.ts';
-import { startGodwit, temporaryFolder } from '../senders/godwit.sender.ts';
+import { loggedAttempts, startGodwit, temporaryFolder } from '../senders/godwit.sender.ts';
 import { Customers } from './customers.ts';
 import { fill } from './fill.ts';
-import { loggedAttempts, type Contents, type Install } from './install.ts';
+import type { Contents, Install } from './install.ts';
 import { RETRY_SCHEDULE } from './traffic.ts';
 
 const CONTENTS_FILE = 'large-log.json';
@@ -28,7 +28,7 @@ export async function measureLargeLog(options: Options, interrupted: AbortSignal
   const contents = kept ?? (await fill(install));
   await writeFile(join(home, CONTENTS_FILE), JSON.stringify(contents));
 
-  const logged = await loggedAttempts(install);
+  const logged = await loggedAttempts(install.godwit);
   if (logged < contents.attempts) throw new Error(`The log in ${home} has begun to expire. Delete that folder.`);
   console.log(`The log holds ${format(logged)} attempts.`);
   if (options.profile) await mkdir(options.profile, { recursive: true });

@@ -1,7 +1,8 @@
 import { dataOf } from '../load/payloads.ts';
 import { MOST_OWED } from '../load/tally.ts';
 import { cameTrue, forEachAtOnce } from '../waiting.ts';
-import { LARGE, loggedAttempts, type Install } from './install.ts';
+import { loggedAttempts } from '../senders/godwit.sender.ts';
+import { LARGE, type Install } from './install.ts';
 
 /** One retry, so that a delivery fails for good within seconds. */
 export const RETRY_SCHEDULE = '1s';
@@ -19,7 +20,7 @@ export interface PlannedEvent {
 /** Publishes the batches, and waits until all their attempts are made and logged. */
 export async function publishAll(install: Install, batches: PlannedEvent[][]): Promise<void> {
   const { godwit, customers, signal } = install;
-  const before = { requests: customers.requests, logged: await loggedAttempts(install) };
+  const before = { requests: customers.requests, logged: await loggedAttempts(install.godwit) };
   let planned = 0;
   const owed = (): number => planned - (customers.requests - before.requests);
   const until = async (done: () => boolean | Promise<boolean>): Promise<void> => {
@@ -32,7 +33,7 @@ export async function publishAll(install: Install, batches: PlannedEvent[][]): P
     for (const { attempts } of batch) planned += attempts;
     await godwit.api.call('POST', '/v1/events/batch', { events: batch.map(({ event }) => event) });
   });
-  await until(async () => owed() <= 0 && (await loggedAttempts(install)) >= before.logged + planned);
+  await until(async () => owed() <= 0 && (await loggedAttempts(install.godwit)) >= before.logged + planned);
 }
 
 /** About 1 KiB, for the broken endpoint. */

@@ -1,5 +1,8 @@
 import * as fc from 'fast-check';
-import { dataOf, EVENT_TYPE, eventNumberIn } from './payloads.ts';
+import { dataOf, EVENT_TYPE, Payloads } from './payloads.ts';
+
+const payloads = new Payloads(1024);
+const eventNumberIn = (body) => payloads.eventNumberIn(body);
 
 const delivery = (data, type = EVENT_TYPE) =>
   Buffer.from(`{"type":"${type}","timestamp":"2030-01-01T00:00:00.000Z","data":${data}}`);
@@ -29,4 +32,10 @@ it('notices any changed byte of the data', async () => {
 
 it('notices another type', () => {
   expect(eventNumberIn(delivery(dataOf(1), 'order.refunded'))).toBeUndefined();
+});
+
+it.each([100, 20 * 1024, 1020 * 1024])('makes data of about %i bytes', (bytes) => {
+  const sized = new Payloads(bytes);
+  expect(sized.dataOf(7).length / bytes).toBeCloseTo(1, 0.7);
+  expect(sized.eventNumberIn(delivery(sized.dataOf(7)))).toBe(7);
 });

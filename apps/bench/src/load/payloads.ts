@@ -6,29 +6,54 @@ const DATA_START = '{"number":"';
 const NUMBER_DIGITS = 10;
 /** A prime, so that every organization gets every template. */
 const TEMPLATE_COUNT = 61;
-
-const templates = Array.from({ length: TEMPLATE_COUNT }, (_, seed) => `",${JSON.stringify(order(seed)).slice(1)}`);
-
-/** An event's `data`: about 1 KiB of nested JSON that starts with its number. It is ASCII, so length counts bytes. */
-export function dataOf(eventNumber: number): string {
-  return (
-    DATA_START + String(eventNumber).padStart(NUMBER_DIGITS, '0') + (templates[eventNumber % TEMPLATE_COUNT] ?? '')
-  );
-}
-
+const ORDER_BYTES = 1024;
 const DELIVERY_START = `{"type":"${EVENT_TYPE}","timestamp":"`;
 const DATA_FIELD = '"data":';
 
-/** The number of the event that a delivery's body carries, provided that its type and data are as published. */
-export function eventNumberIn(body: Buffer): number | undefined {
-  const text = body.toString('latin1');
-  const dataAt = text.indexOf(DATA_FIELD) + DATA_FIELD.length;
-  const numberAt = dataAt + DATA_START.length;
-  const eventNumber = Number(text.slice(numberAt, numberAt + NUMBER_DIGITS));
-  return text.startsWith(DELIVERY_START) && text.slice(dataAt) === `${dataOf(eventNumber)}}` ? eventNumber : undefined;
+/** Events' `data` of one size: nested JSON that starts with the event's number. It is ASCII, so length counts bytes. */
+export class Payloads {
+  private readonly templates: string[];
+
+  constructor(dataBytes: number) {
+    this.templates = Array.from(
+      { length: TEMPLATE_COUNT },
+      (_, seed) => `",${JSON.stringify(content(seed, dataBytes)).slice(1)}`,
+    );
+  }
+
+  readonly dataOf = (eventNumber: number): string =>
+    DATA_START + String(eventNumber).padStart(NUMBER_DIGITS, '0') + this.templateOf(eventNumber);
+
+  /** The number of the event that a delivery's body carries, provided that its type and data are as published. */
+  eventNumberIn(body: Buffer): number | undefined {
+    const text = body.toString('latin1');
+    const numberAt = text.indexOf(DATA_FIELD + DATA_START) + DATA_FIELD.length + DATA_START.length;
+    const digits = text.slice(numberAt, numberAt + NUMBER_DIGITS);
+    if (!/^\d+$/.test(digits) || !text.startsWith(DELIVERY_START) || !text.endsWith('}')) return undefined;
+    return text.slice(numberAt + NUMBER_DIGITS, -1) === this.templateOf(Number(digits)) ? Number(digits) : undefined;
+  }
+
+  private templateOf(eventNumber: number): string {
+    return this.templates[eventNumber % TEMPLATE_COUNT] as string;
+  }
 }
 
-function order(seed: number): object {
+/** Of about 1 KiB. */
+export const { dataOf } = new Payloads(ORDER_BYTES);
+
+/** The body that Godwit sends for `data`. Other senders are given it whole. */
+export function envelope(data: string): string {
+  return `${DELIVERY_START}2030-01-01T00:00:00.000Z",${DATA_FIELD}${data}}`;
+}
+
+function content(seed: number, dataBytes: number): object {
+  const whole = order(seed);
+  if (dataBytes < ORDER_BYTES) return { id: whole.id, paid: true, currency: 'EUR', coupon: null };
+  if (dataBytes === ORDER_BYTES) return whole;
+  return { orders: Array<object>(Math.floor(dataBytes / (JSON.stringify(whole).length + 1))).fill(whole) };
+}
+
+function order(seed: number): { id: string } & Record<string, unknown> {
   const word = (field: string, length: number): string =>
     createHash('sha256').update(`${seed}/${field}`).digest('hex').slice(0, length);
   const amount = (field: string): number => parseInt(word(field, 4), 16);

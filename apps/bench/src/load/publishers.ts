@@ -4,16 +4,17 @@ import type { Scenario } from '../scenarios.ts';
 import type { Connection, RunningSender } from '../senders/sender.ts';
 import { cameTrue } from '../waiting.ts';
 import { firstLine, HttpReader } from './http-reader.ts';
-import { dataOf } from './payloads.ts';
 import type { Tally } from './tally.ts';
 
-const DRAIN_WITHIN_MS = 60_000;
+/** A peer whose workers all wait for hanging endpoints takes minutes. */
+const DRAIN_WITHIN_MS = 240_000;
 
 /** One spell of load. Each publisher is a connection of its own. */
 export class Publishers implements Disposable {
   private readonly connections: Connection[];
   private unanswered = 0;
   private flatOut = false;
+  private lastEvent = Infinity;
   private pacer?: NodeJS.Timeout;
 
   constructor(
@@ -29,6 +30,15 @@ export class Publishers implements Disposable {
   startFlatOut(): void {
     this.flatOut = true;
     for (const connection of this.connections) this.publishWhenAllowed(connection);
+  }
+
+  /** Publishes this many flat out, however much is owed, and resolves once all are accepted. */
+  async publishCount(events: number, signal: AbortSignal): Promise<void> {
+    this.lastEvent = this.tally.published + events;
+    this.tally.mostOwed = Infinity;
+    this.startFlatOut();
+    if (!(await cameTrue(() => this.unanswered === 0, DRAIN_WITHIN_MS, signal)))
+      throw new Error(`${this.unanswered} publish calls had no answer.`);
   }
 
   /** Publishes by the clock and waits for no answer, so a sender that stalls cannot thin out its own slow samples. */
@@ -85,13 +95,13 @@ export class Publishers implements Disposable {
       onAnswer();
     }).follow(socket, this.fail);
     return {
-      send: (events) => socket.write(this.sender.publishRequest(events), 'latin1'),
+      send: (events) => socket.write(this.sender.publishRequest(events, this.scenario.dedupedBy), 'latin1'),
       close: () => socket.destroy(),
     };
   }
 
   private publishWhenAllowed(connection: Connection): void {
-    if (!this.flatOut) return;
+    if (!this.flatOut || this.tally.published >= this.lastEvent) return;
     const room = this.tally.holdBack();
     if (!room) this.publish(connection);
     // All that waited go on together: to check again would let them through one at a time, which no real load does.
@@ -102,10 +112,7 @@ export class Publishers implements Disposable {
 
   private publish(connection: Connection, nowMs?: number): void {
     const events = [];
-    while (events.length < this.scenario.eventsPerRequest) {
-      const { eventNumber, organization } = this.tally.publish(nowMs);
-      events.push({ organization, data: dataOf(eventNumber) });
-    }
+    while (events.length < this.scenario.eventsPerRequest) events.push(this.tally.publish(nowMs));
     this.unanswered++;
     connection.send(events);
   }

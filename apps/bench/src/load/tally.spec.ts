@@ -1,7 +1,7 @@
 import { MOST_OWED, Tally } from './tally.ts';
 
 it('counts a delivery once, and its repeats apart', () => {
-  const tally = new Tally({ organizations: 1, endpointsEach: 2 });
+  const tally = new Tally({ organizations: 1, endpointsEach: 2, dataBytes: 1024 });
   tally.publish(100);
   tally.arrive(tally.endpoints[0], 0, 'a', 103);
   tally.arrive(tally.endpoints[0], 0, 'a', 109);
@@ -9,15 +9,15 @@ it('counts a delivery once, and its repeats apart', () => {
 });
 
 it("refuses another organization's event, and one not yet published", () => {
-  const tally = new Tally({ organizations: 2, endpointsEach: 1 });
+  const tally = new Tally({ organizations: 2, endpointsEach: 1, dataBytes: 1024 });
   tally.publish();
   expect(() => tally.arrive(tally.endpoints[1], 0, 'a', 0)).toThrow('not published for');
   expect(() => tally.arrive(tally.endpoints[1], 1, 'b', 0)).toThrow('not published for');
 });
 
 it('neither expects nor counts deliveries to a hanging endpoint', () => {
-  const tally = new Tally({ organizations: 2, endpointsEach: 1 });
-  tally.hang(1);
+  const tally = new Tally({ organizations: 2, endpointsEach: 1, dataBytes: 1024 });
+  tally.spoil(1, 'hang');
   tally.publish(0);
   tally.publish(0);
   tally.arrive(tally.endpoints[0], 0, 'a', 1);
@@ -25,7 +25,7 @@ it('neither expects nor counts deliveries to a hanging endpoint', () => {
 });
 
 it('holds publishers back while too much is owed', async () => {
-  const tally = new Tally({ organizations: 1, endpointsEach: 1 });
+  const tally = new Tally({ organizations: 1, endpointsEach: 1, dataBytes: 1024 });
   while (!tally.holdBack()) tally.publish();
   expect(tally.owed).toBe(MOST_OWED);
   const room = tally.holdBack();

@@ -31,16 +31,17 @@ export function parseMachineStat(stat: string): { cores: number; unusedUs: numbe
   return { cores: stat.match(/^cpu\d/gm)?.length ?? 0, unusedUs: (idle + ioWait + stolen) * TICK_US };
 }
 
-/** Waits for the work that follows a delivery, such as writing the log. */
+/** Without any process to watch, it watches the whole machine. */
 export async function untilQuiet(tree: () => ProcessUse[], signal: AbortSignal): Promise<void> {
+  const usedUs = (processes = tree()) => (processes.length > 0 ? totalUs(processes) : readCpuUs([]).machine);
   for (let waitedMs = 0; waitedMs < QUIET_WITHIN_MS; waitedMs += QUIET_FOR_MS) {
-    const beforeUs = totalUs(tree());
+    const beforeUs = usedUs();
     await sleep(QUIET_FOR_MS, signal);
-    if (totalUs(tree()) - beforeUs <= QUIET_FOR_MS * 1000 * QUIET_SHARE_OF_A_CORE) return;
+    if (usedUs() - beforeUs <= QUIET_FOR_MS * 1000 * QUIET_SHARE_OF_A_CORE) return;
   }
   throw new Error(`The sender was still busy ${QUIET_WITHIN_MS / 1000} s after its last delivery.`);
 }
 
-function totalUs(processes: ProcessUse[]): number {
+export function totalUs(processes: ProcessUse[]): number {
   return sum(processes.map(({ cpuUs }) => cpuUs));
 }

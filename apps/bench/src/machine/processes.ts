@@ -44,9 +44,15 @@ export function parseStat(stat: string): ProcessUse {
 
 /** The sum of each one's peak. It errs high: peaks need not coincide, and shared pages count in every process. */
 export function peakRssMib(processes: { pid: number }[]): number {
-  const peakKib = ({ pid }: { pid: number }): number =>
-    Number(/^VmHWM:\s*(\d+)/m.exec(readProcessFile(pid, 'status'))?.[1] ?? 0);
-  return sum(processes.map(peakKib)) / 1024;
+  return sumOfStatusMib(processes, /^VmHWM:\s*(\d+)/m);
+}
+
+export function rssMib(processes: { pid: number }[]): number {
+  return sumOfStatusMib(processes, /^VmRSS:\s*(\d+)/m);
+}
+
+function sumOfStatusMib(processes: { pid: number }[], kib: RegExp): number {
+  return sum(processes.map(({ pid }) => Number(kib.exec(readProcessFile(pid, 'status'))?.[1] ?? 0))) / 1024;
 }
 
 /** Empty when the process has just ended. */

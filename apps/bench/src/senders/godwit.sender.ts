@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { freePort } from '@godwit/servers';
+import { sum } from '../statistics.ts';
 import { openGrpcStream } from './grpc-stream.ts';
 import { openInbox } from './inbox.ts';
 import { RestApi } from './rest-api.ts';
@@ -11,21 +12,23 @@ import type { RunningSender, Sender } from './sender.ts';
 export const CLI = new URL('../../../cli/dist/main.js', import.meta.url);
 
 /** `godwit up` with its durable defaults. */
-export const godwit: Sender = {
+export const godwit = {
   name: 'godwit',
-  takesBatches: true,
+  isGodwit: true,
 
-  async start(signal) {
+  async start(_scenario, signal, authorityFile): Promise<RunningGodwit> {
     await using starting = new AsyncDisposableStack();
-    const running = starting.use(await startGodwit(await temporaryFolder(starting), ['up'], {}, signal));
+    const trust: Record<string, string> = authorityFile ? { NODE_EXTRA_CA_CERTS: authorityFile } : {};
+    const running = starting.use(await startGodwit(await temporaryFolder(starting), ['up'], trust, signal));
     const started = starting.move();
     return { ...running, [Symbol.asyncDispose]: () => started.disposeAsync() };
   },
-};
+} satisfies Sender;
 
 export interface RunningGodwit extends RunningSender {
   api: RestApi;
   adminKey: string;
+  process: SenderProcess;
 }
 
 export async function startGodwit(
@@ -44,7 +47,6 @@ export async function startGodwit(
       GODWIT_PORT: String(port),
       GODWIT_GRPC_PORT: String(grpcPort),
       GODWIT_ADMIN_KEY: adminKey,
-      GODWIT_ALLOW_NETWORKS: '127.0.0.0/8',
       ...settings,
     }),
   );
@@ -58,6 +60,7 @@ export async function startGodwit(
     adminKey,
     port,
     process: up,
+    tree: () => up.tree(),
     addEndpoint,
     publishRequest,
     openStream: (onAnswer, fail) => openGrpcStream(grpcPort, adminKey, onAnswer, fail),
@@ -67,10 +70,17 @@ export async function startGodwit(
   };
 }
 
+export async function loggedAttempts({ api }: RunningGodwit): Promise<number> {
+  const { throughput } = await api.json<{
+    throughput: { series: { delivered: number; failed: number }[] } | null;
+  }>('GET', '/v1/status?range=retention');
+  return sum(throughput?.series.map(({ delivered, failed }) => delivered + failed) ?? []);
+}
+
 /** Leaves out whatever settings the shell has. */
 export function environmentFor(home: string): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('GODWIT_'));
-  return { ...Object.fromEntries(inherited), GODWIT_HOME: home };
+  return { ...Object.fromEntries(inherited), GODWIT_HOME: home, GODWIT_ALLOW_NETWORKS: '127.0.0.0/8' };
 }
 
 export async function temporaryFolder(cleanUp: AsyncDisposableStack): Promise<string> {

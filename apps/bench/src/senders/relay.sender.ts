@@ -6,9 +6,9 @@ import type { Sender } from './sender.ts';
 /** The limit for a sender in Node: it signs and forwards, and stores nothing. */
 export const relay: Sender = {
   name: 'relay',
-  takesBatches: false,
+  isGodwit: false,
 
-  async start(signal) {
+  async start(_scenario, signal) {
     await using starting = new AsyncDisposableStack();
     const port = await freePort();
     const server = starting.use(new SenderProcess(new URL('relay.js', import.meta.url), [String(port)], process.env));
@@ -16,6 +16,13 @@ export const relay: Sender = {
     await server.waitUntil(isReady, signal);
 
     const started = starting.move();
-    return { port, process: server, addEndpoint, publishRequest, [Symbol.asyncDispose]: () => started.disposeAsync() };
+    return {
+      port,
+      process: server,
+      tree: () => server.tree(),
+      addEndpoint,
+      publishRequest,
+      [Symbol.asyncDispose]: () => started.disposeAsync(),
+    };
   },
 };

@@ -1,9 +1,8 @@
-import { request } from 'undici';
+import { randomUUID } from 'node:crypto';
 import { EVENT_TYPE } from '../load/payloads.ts';
-import { LOOPBACK } from '../loopback.ts';
+import type { Scenario } from '../scenarios.ts';
+import { JsonApi } from './json-api.ts';
 import type { BenchEvent, RunningSender } from './sender.ts';
-
-const ANSWER_WITHIN_MS = 30_000;
 
 interface AttemptPage {
   data: { event_id: string; status: string }[];
@@ -11,15 +10,9 @@ interface AttemptPage {
 }
 
 /** Godwit's public REST API, of which the relay offers a part. */
-export class RestApi {
+export class RestApi extends JsonApi {
   private readonly organizationOf = new Map<string, string>();
   private readonly organizationsMade = new Map<string, Promise<unknown>>();
-
-  constructor(
-    private readonly port: number,
-    private readonly key: string,
-    private readonly signal: AbortSignal,
-  ) {}
 
   readonly isReady = (): Promise<boolean> =>
     this.call('GET', '/readyz').then(
@@ -39,13 +32,14 @@ export class RestApi {
     return endpoint;
   };
 
-  readonly publishRequest: RunningSender['publishRequest'] = (events) => {
-    const list = events.map(eventJson).join(',');
-    const [path, body] = events.length === 1 ? ['/v1/events', list] : ['/v1/events/batch', `{"events":[${list}]}`];
-    return (
-      `POST ${path} HTTP/1.1\r\nhost: ${LOOPBACK}:${this.port}\r\nauthorization: Bearer ${this.key}\r\n` +
-      `content-type: application/json\r\ncontent-length: ${body.length}\r\n\r\n${body}`
-    );
+  readonly publishRequest = (events: BenchEvent[], dedupedBy?: Scenario['dedupedBy']): string => {
+    if (events.length > 1) return this.rawPost('/v1/events/batch', `{"events":[${events.map(eventJson).join(',')}]}`);
+    const [event] = events as [BenchEvent];
+    const json = eventJson(event);
+    if (!dedupedBy) return this.rawPost('/v1/events', json);
+    // Random, as applications make them: ascending ones would be kinder to an index.
+    if (dedupedBy === 'id') return this.rawPost('/v1/events', `{"id":"${randomUUID()}",${json.slice(1)}`);
+    return this.rawPost('/v1/events', json, `idempotency-key: ${randomUUID()}\r\n`);
   };
 
   readonly loggedEventIds = async (endpointId: string): Promise<Set<string>> => {
@@ -59,28 +53,6 @@ export class RestApi {
       query.set('starting_after', page.next_cursor);
     }
   };
-
-  async json<Answer>(method: string, path: string, body?: object, organization?: string): Promise<Answer> {
-    return JSON.parse(await this.call(method, path, body, organization)) as Answer;
-  }
-
-  async call(method: string, path: string, body?: object, organization?: string): Promise<string> {
-    const answer = await request(`http://${LOOPBACK}:${this.port}${path}`, {
-      method,
-      headers: {
-        authorization: `Bearer ${this.key}`,
-        'x-organization-id': organization,
-        'content-type': body && 'application/json',
-      },
-      body: body && JSON.stringify(body),
-      signal: AbortSignal.any([this.signal]),
-      headersTimeout: ANSWER_WITHIN_MS,
-      bodyTimeout: ANSWER_WITHIN_MS,
-    });
-    const text = await answer.body.text();
-    if (answer.statusCode >= 300) throw new Error(`${method} ${path} was answered with ${answer.statusCode}: ${text}`);
-    return text;
-  }
 }
 
 export function eventJson({ organization, data }: BenchEvent): string {

@@ -1,25 +1,25 @@
 import { Webhook } from 'standardwebhooks';
 import { request } from 'undici';
 import { dataOf, EVENT_TYPE } from './payloads.ts';
-import { Receiver } from './receiver.ts';
+import { Receivers } from './receivers.ts';
 import { Tally } from './tally.ts';
 
 const secretOf = (text) => `whsec_${Buffer.from(text.repeat(8)).toString('base64')}`;
 
 /** Answers the status that the receiver gave, or the fault that it reported. */
 async function deliver(secret, data) {
-  const tally = new Tally({ organizations: 1, endpointsEach: 1 });
+  const tally = new Tally({ organizations: 1, endpointsEach: 1, dataBytes: 1024 });
   tally.publish();
   const fault = Promise.withResolvers();
-  const receiver = new Receiver(tally.endpoints[0], tally, 0, (error) => fault.resolve(error.message));
-  receiver.trust(secretOf('right'));
+  const receiver = new Receivers(tally, { answerAfterMs: 0 }, (error) => fault.resolve(error.message));
+  receiver.trust(0, secretOf('right'));
   const body = `{"type":"${EVENT_TYPE}","timestamp":"2030-01-01T00:00:00.000Z","data":${data}}`;
   const headers = {
     'Webhook-Id': 'one',
     'Webhook-Timestamp': '5',
     'Webhook-Signature': new Webhook(secret).sign('one', new Date(5000), body),
   };
-  const answer = request(await receiver.listen(), { method: 'POST', headers, body });
+  const answer = request(await receiver.listen(0), { method: 'POST', headers, body });
   const result = await Promise.race([answer.then(({ statusCode }) => statusCode), fault.promise]);
   receiver.close();
   return { result, delivered: tally.delivered };

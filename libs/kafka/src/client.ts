@@ -3,6 +3,7 @@ import { connect as connectTls } from 'node:tls';
 import { required, type Settings } from '@godwit/runtime';
 import kafkajs, { type ISocketFactory, type Kafka, type SASLOptions } from 'kafkajs';
 import './checksum.patch.ts';
+import './encoder.patch.ts';
 import './fetch.patch.ts';
 import './idle-timer.patch.ts';
 

@@ -10,7 +10,8 @@ import {
   publishEventBatch,
   type EventFields,
 } from './event.operations.ts';
-import { findEventSpans, MAX_DATA_DEPTH, type EventSpan } from './json-spans.ts';
+import { MAX_DATA_DEPTH, scanEvents, type Scan } from './json-spans.ts';
+import { endOfValue, INVALID, pastSpace } from './json-value.ts';
 
 export interface NewEvent {
   organizationId: string;
@@ -25,18 +26,18 @@ export interface NewEvent {
 
 export function readEvent(json: EventsBody): NewEvent {
   if (!Buffer.isBuffer(json)) return withDataApart(validate(publishEvent.body, json), '');
-  const [span] = spansOf(json, 1, 1);
-  return newEvent(validate(publishEvent.body, parseJson(json)), span?.data, '');
+  const { spans, outline } = scan(json, 1, 1);
+  return newEvent(validate(publishEvent.body, parseOutline(outline, json)), spans[0]?.data, '');
 }
 
 export function readEventBatch(json: EventsBody): NewEvent[] {
   if (!Buffer.isBuffer(json))
     return validate(publishEventBatch.body, json).events.map((each, index) => withDataApart(each, `events[${index}].`));
-  const spans = spansOf(json, 3, MAX_BATCH_EVENTS);
+  const { spans, outline } = scan(json, 3, MAX_BATCH_EVENTS);
   if (spans.length > MAX_BATCH_EVENTS) throw ApiError.invalid('events', `must have 1 to ${MAX_BATCH_EVENTS} entries`);
   // Parsing 16 MiB of tiny values would take seconds and hundreds of megabytes.
   spans.forEach(({ bytes }, index) => checkSize(bytes, `events[${index}].`));
-  const { events } = validate(publishEventBatch.body, parseJson(json));
+  const { events } = validate(publishEventBatch.body, parseOutline(outline, json));
   if (events.length !== spans.length) throw ApiError.invalid('events', 'must be given only once');
   return events.map((fields, index) => newEvent(fields, spans[index]?.data, `events[${index}].`));
 }
@@ -44,22 +45,36 @@ export function readEventBatch(json: EventsBody): NewEvent[] {
 function withDataApart(fields: EventFields, place: string): NewEvent {
   const data = fields.data as Buffer;
   checkSize(data.length, place);
-  spansOf(data, 0, 0, place);
+  const end = endOfValue(data, 0, MAX_DATA_DEPTH);
+  if (end === INVALID || pastSpace(data, end) < data.length) explainMalformed(data, place);
+  if (!isUtf8(data)) throw ApiError.invalid(`${place}data`, 'must be UTF-8');
+  return newEvent(fields, data, place);
+}
+
+function explainMalformed(data: Buffer, place: string): void {
+  scan(data, 0, 0, place);
   // Not parseJson, which skips a byte order mark: these bytes go into the middle of a body.
   try {
     JSON.parse(data.toString());
   } catch (error) {
     throw ApiError.invalid(`${place}data`, `must be one JSON value: ${describeError(error)}`);
   }
-  if (!isUtf8(data)) throw ApiError.invalid(`${place}data`, 'must be UTF-8');
-  return newEvent(fields, data, place);
 }
 
 /** Comes before parsing, which is slow on what this refuses. */
-function spansOf(json: Buffer, depth: number, most: number, place = ''): EventSpan[] {
-  const spans = findEventSpans(json, depth, most);
-  if (!spans) throw ApiError.invalid(`${place}data`, `must be nested at most ${MAX_DATA_DEPTH} deep`);
-  return spans;
+function scan(json: Buffer, depth: number, most: number, place = ''): Scan {
+  const found = scanEvents(json, depth, most);
+  if (!found) throw ApiError.invalid(`${place}data`, `must be nested at most ${MAX_DATA_DEPTH} deep`);
+  return found;
+}
+
+function parseOutline(outline: Buffer, whole: Buffer): unknown {
+  try {
+    return parseJson(isUtf8(whole) ? outline : whole);
+  } catch {
+    // This fails too, and names the place in what was sent.
+    return parseJson(whole);
+  }
 }
 
 /** An event by itself is bounded by the limit of its body, message or record. */

@@ -1,7 +1,9 @@
-const [QUOTE, BACKSLASH, COLON, COMMA] = [0x22, 0x5c, 0x3a, 0x2c];
-const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = [0x7b, 0x7d, 0x5b, 0x5d];
-const SPACE = 0x20;
+import { BACKSLASH, CLOSE_ARRAY, CLOSE_OBJECT, COLON, COMMA, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './json-value.ts';
+import { endOfValue, INVALID, pastSpace } from './json-value.ts';
+
+const STAND_IN = Buffer.from('0 ');
 const DATA_KEY = Buffer.from('"data"');
+const DATA_NAME = DATA_KEY.readUInt32BE(1);
 /** `"\u0064\u0061\u0074\u0061"` */
 const LONGEST_SPELLING = 26;
 
@@ -14,18 +16,25 @@ export interface EventSpan {
   data: Buffer | undefined;
 }
 
+export interface Scan {
+  spans: EventSpan[];
+  /** The JSON with a 0 for each `data` that is well formed. It parses exactly when the whole does, and far sooner. */
+  outline: Buffer;
+}
+
 /**
  * Finds the objects at one depth (1 is the outermost value), in one pass. Parsing and writing `data` again would change
  * long integers, `1.10`, escapes and key order. It ends on any input, and is right for valid JSON.
  * Answers undefined for nesting that is too deep, and stops after `most` + 1 objects.
  */
-export function findEventSpans(json: Buffer, eventDepth: number, most: number): EventSpan[] | undefined {
+export function scanEvents(json: Buffer, eventDepth: number, most: number): Scan | undefined {
   const spans: EventSpan[] = [];
+  const pieces: Buffer[] = [];
+  let pieceStart = 0;
   let depth = 0;
   let eventStart = 0;
   let stringStart = 0;
   let stringEnd = 0;
-  let dataStart = -1;
   let data: Buffer | undefined;
 
   for (let at = 0; at < json.length; at++) {
@@ -37,34 +46,32 @@ export function findEventSpans(json: Buffer, eventDepth: number, most: number): 
     } else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
       if (++depth === eventDepth) [eventStart, data] = [at, undefined];
       else if (depth > eventDepth + MAX_DATA_DEPTH) return undefined;
-    } else if (depth !== eventDepth) {
-      if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) depth--;
-    } else if (byte === COLON) {
-      if (isDataKey(json, stringStart, stringEnd)) dataStart = at + 1;
-    } else if (byte === COMMA || byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) {
-      if (dataStart >= 0) data = trimmed(json, dataStart, at);
-      dataStart = -1;
-      if (byte === COMMA) continue;
-      depth--;
-      if (spans.push({ bytes: at + 1 - eventStart, data }) > most) break;
+    } else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) {
+      if (depth-- === eventDepth && spans.push({ bytes: at + 1 - eventStart, data }) > most) break;
+    } else if (byte === COLON && depth === eventDepth && isDataKey(json, stringStart, stringEnd)) {
+      stringEnd = stringStart;
+      const start = pastSpace(json, at + 1);
+      const end = endOfValue(json, start, MAX_DATA_DEPTH);
+      if (end === INVALID) continue;
+      // Of a `data` that is given again and again, only the first leaves the outline.
+      if (!data) {
+        pieces.push(json.subarray(pieceStart, start), STAND_IN);
+        pieceStart = end;
+      }
+      data = json.subarray(start, end);
+      at = end - 1;
     }
   }
-  return spans;
+  pieces.push(json.subarray(pieceStart));
+  return { spans, outline: Buffer.concat(pieces) };
 }
 
 function isDataKey(json: Buffer, start: number, end: number): boolean {
-  if (end - start === DATA_KEY.length) return DATA_KEY.compare(json, start, end) === 0;
+  if (end - start === DATA_KEY.length) return json.readUInt32BE(start + 1) === DATA_NAME;
   if (end - start > LONGEST_SPELLING) return false;
   for (let at = start; at < end; at++) {
     if (json[at] === BACKSLASH)
       return /^"(d|\\u0064)(a|\\u0061)(t|\\u0074)(a|\\u0061)"$/.test(json.toString('latin1', start, end));
   }
   return false;
-}
-
-function trimmed(json: Buffer, from: number, to: number): Buffer {
-  let [start, end] = [from, to];
-  while (start < end && (json[start] as number) <= SPACE) start++;
-  while (start < end && (json[end - 1] as number) <= SPACE) end--;
-  return json.subarray(start, end);
 }

@@ -82,13 +82,13 @@ function client(port, key, organization = 'acme') {
   };
 }
 
-async function subscribe(call, path) {
-  await call('PUT', '/v1/organizations/acme', { name: 'Acme', owner_emails: ['owner@example.com'] });
+async function subscribe(call, path, organization = 'acme') {
+  await call('PUT', `/v1/organizations/${organization}`, { name: 'Acme', owner_emails: ['owner@example.com'] });
   return call('POST', '/v1/webhooks', { url: receiver.url(path), events: ['*'] });
 }
 
-async function publishAndSeeArrive(call, path) {
-  const { id } = await call('POST', '/v1/events', { organization_id: 'acme', type: 'order.placed', data: {} });
+async function publishAndSeeArrive(call, path, organization = 'acme') {
+  const { id } = await call('POST', '/v1/events', { organization_id: organization, type: 'order.placed', data: {} });
   await eventually(() => expect(receiver.requestsTo(path).map((request) => request.id)).toContain(id), 60_000);
 }
 
@@ -190,6 +190,27 @@ it('godwit dev shows an event fail, retry and arrive, and can be run again', asy
     run.ctrlC();
     expect(await run.exitCode).toBe(0);
   }
+});
+
+it('godwit up spreads over the cores of a large machine, with one readiness, one set of metrics and a clean stop', async () => {
+  const install = await newTestInstall({ GODWIT_HOME: newHome(), GODWIT_CORES: '6', GODWIT_PARTITIONS: '2' });
+  const metricsPort = await freePort();
+  const run = godwit(['up'], { ...install, GODWIT_METRICS_PORT: metricsPort });
+  await run.prints('Godwit is ready');
+  // These fall in different partitions, and so to different dispatchers.
+  for (const organization of ['a', 'd']) {
+    const call = client(install.GODWIT_PORT, install.GODWIT_ADMIN_KEY, organization);
+    await subscribe(call, `/threads-${organization}`, organization);
+    await publishAndSeeArrive(call, `/threads-${organization}`, organization);
+  }
+  await eventually(async () => {
+    const metrics = await (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text();
+    expect(metrics).toContain('godwit_outcomes_total{outcome="attempt_succeeded"} 2');
+    expect(metrics).toContain('godwit_oldest_overdue_seconds 0');
+    expect(metrics).toContain('godwit_ready 1');
+  });
+  run.ctrlC();
+  expect(await run.exitCode).toBe(0);
 });
 
 it('godwit run serves probes without the gateway, and points out a misspelt setting', async () => {

@@ -18,7 +18,10 @@ const { writes } = fc.letrec((tie) => ({
     fc.oneof(
       { maxDepth: 3 },
       fc.tuple(fc.constantFrom('writeInt16', 'writeInt32', 'writeInt64', 'writeVarInt'), fc.nat(30_000)),
-      fc.tuple(fc.constantFrom('writeString', 'writeBytes', 'writeVarIntBytes'), fc.option(fc.string({ size: 'large' }))),
+      fc.tuple(
+        fc.constantFrom('writeString', 'writeBytes', 'writeVarIntBytes'),
+        fc.option(fc.string({ size: 'large' })),
+      ),
       fc.tuple(fc.constantFrom('writeBytes', 'writeVarIntBytes', 'writeBuffer'), bytes),
       fc.tuple(fc.constantFrom('writeEncoder', 'writeArray', 'writeVarIntArray'), tie('writes')),
       fc.tuple(fc.constant('toJSON')),

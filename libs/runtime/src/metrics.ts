@@ -1,4 +1,4 @@
-import { Counter, Gauge, Histogram, register } from '@prometheus-io/client';
+import { Counter, Gauge, Histogram, register, Registry } from '@prometheus-io/client';
 import { within } from './back-off.ts';
 import { describeError, log } from './log.ts';
 
@@ -10,6 +10,23 @@ const BUCKETS_SECONDS = [0.005, 0.025, 0.1, 0.25, 1, 2.5, 5, 15, 60, 300, 1800];
 export interface Sample {
   labels: Record<string, string>;
   value: number;
+}
+
+type Metrics = Awaited<ReturnType<typeof register.getMetricsAsJSON>>;
+
+const threads: (() => Promise<Metrics>)[] = [metricsOfThread];
+
+export function metricsOfThread(): Promise<Metrics> {
+  return register.getMetricsAsJSON();
+}
+
+export function addMetricsOf(thread: () => Promise<Metrics>): void {
+  threads.push(thread);
+}
+
+/** The sums over all threads, in Prometheus's text format. */
+export async function metricsOfProcess(): Promise<string> {
+  return Registry.aggregate(await Promise.all(threads.map((read) => within(2 * READ_PATIENCE_MS, read())))).metrics();
 }
 
 export function counter<Label extends string = never>(

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import { collectDefaultMetrics, register } from '@prometheus-io/client';
-import { gauge } from './metrics.ts';
+import { gauge, metricsOfProcess } from './metrics.ts';
 import type { RunningService, ServiceContext, StartService } from './service.ts';
 import { listenError } from './startup-error.ts';
 
@@ -24,7 +24,7 @@ export function startMetricsServer({ settings, readiness }: ServiceContext, port
   let reading: Promise<string> | undefined;
   return listen(settings.host, port, 'GODWIT_METRICS_PORT', (request, response) => {
     if (request.url !== '/metrics') return void response.writeHead(404).end();
-    (reading ??= register.metrics().finally(() => (reading = undefined))).then(
+    (reading ??= metricsOfProcess().finally(() => (reading = undefined))).then(
       (text) => response.writeHead(200, { 'content-type': register.contentType }).end(text),
       () => response.writeHead(500).end(),
     );

@@ -10,12 +10,17 @@ export interface ReadinessReport {
 
 /** Whether every service in this process can do its work. */
 export class Readiness {
-  private readonly checks = new Map<string, () => boolean | Promise<boolean>>();
+  private readonly checks = new Map<string, () => Promise<string[]>>();
   private underWay: Promise<ReadinessReport> | undefined;
 
   /** A check that throws or hangs counts as not ready. */
   watch(name: string, check: () => boolean | Promise<boolean>): void {
-    this.checks.set(name, check);
+    this.checks.set(name, async () => ((await check()) ? [] : [name]));
+  }
+
+  /** Adds what another thread waits for. */
+  include(name: string, report: () => Promise<ReadinessReport>): void {
+    this.checks.set(name, async () => (await report()).waiting_for);
   }
 
   /** Callers share one round of checks, since the probe needs no key. */
@@ -25,11 +30,9 @@ export class Readiness {
 
   private async check(): Promise<ReadinessReport> {
     const failing = await Promise.all(
-      [...this.checks].map(async ([name, check]) => {
-        const ready = await within(CHECK_TIMEOUT_MS, Promise.resolve().then(check)).catch(() => false);
-        return ready ? [] : [name];
-      }),
+      [...this.checks].map(([name, check]) => within(CHECK_TIMEOUT_MS, check()).catch(() => [name])),
     );
-    return { ready: failing.flat().length === 0, waiting_for: failing.flat() };
+    const waitingFor = [...new Set(failing.flat())];
+    return { ready: waitingFor.length === 0, waiting_for: waitingFor };
   }
 }

@@ -59,6 +59,7 @@ export const settingsTable = {
   ],
   kafkaReplicas: ['GODWIT_KAFKA_REPLICAS', wholeNumber(1, 9).prefault('3')],
   partitions: ['GODWIT_PARTITIONS', wholeNumber(1, 256).prefault('4')],
+  cores: ['GODWIT_CORES', wholeNumber(1, 1024).optional()],
   allowNetworks: ['GODWIT_ALLOW_NETWORKS', list(network).default([])],
   retryScheduleMs: ['GODWIT_RETRY_SCHEDULE', list(durationMs('1ms', '30d')).prefault('5s,5m,30m,2h,5h,10h,10h')],
   requestTimeoutMs: ['GODWIT_REQUEST_TIMEOUT', durationMs('10ms', '5m').prefault('15s')],

@@ -23,22 +23,33 @@ const piece = fc.constantFrom(
 
 it('agrees with JSON.parse on any run of the pieces that JSON is made of', async () => {
   await fc.assert(
-    fc.property(fc.array(piece, { maxLength: 5 }), fc.constantFrom('_', '"_"', '[_]', '{"a":_}', '{_}', '1_'), (pieces, frame) => {
-      const text = frame.split('_').join(pieces.join(''));
-      expect([text, isAccepted(text)]).toEqual([text, isJson(text)]);
-    }),
+    fc.property(
+      fc.array(piece, { maxLength: 5 }),
+      fc.constantFrom('_', '"_"', '[_]', '{"a":_}', '{_}', '1_'),
+      (pieces, frame) => {
+        const text = frame.split('_').join(pieces.join(''));
+        expect([text, isAccepted(text)]).toEqual([text, isJson(text)]);
+      },
+    ),
     { seed: 1, numRuns: 10_000 },
   );
 });
 
 it('agrees with JSON.parse on whole documents, and on damaged ones', async () => {
   await fc.assert(
-    fc.property(fc.jsonValue(), fc.constantFrom('', '\t'), fc.nat(), fc.nat(2), piece, (value, indent, at, cut, added) => {
-      const text = JSON.stringify(value, null, indent);
-      expect(isAccepted(text)).toBe(true);
-      const damaged = text.slice(0, at % text.length) + added + text.slice((at % text.length) + cut);
-      expect([damaged, isAccepted(damaged)]).toEqual([damaged, isJson(damaged)]);
-    }),
+    fc.property(
+      fc.jsonValue(),
+      fc.constantFrom('', '\t'),
+      fc.nat(),
+      fc.nat(2),
+      piece,
+      (value, indent, at, cut, added) => {
+        const text = JSON.stringify(value, null, indent);
+        expect(isAccepted(text)).toBe(true);
+        const damaged = text.slice(0, at % text.length) + added + text.slice((at % text.length) + cut);
+        expect([damaged, isAccepted(damaged)]).toEqual([damaged, isJson(damaged)]);
+      },
+    ),
     { seed: 2, numRuns: 3000 },
   );
 });

@@ -24,7 +24,7 @@ export function settingsPage(): string {
 
 function row(name: keyof Settings, meaning: string): string {
   const [variable, schema] = settingsTable[name];
-  const fallback = schema instanceof z.ZodPrefault ? `\`${String(schema.def.defaultValue)}\`` : '';
+  const fallback = schema instanceof z.ZodPrefault ? `\`${schema.def.defaultValue}\`` : '';
   // A setting states its form when it refuses a value. Free text refuses none.
   const form = schema.safeParse('?').error?.issues[0]?.message ?? 'text';
   // The introduction explains units, and an example's address must not become a link.

@@ -63,7 +63,8 @@ export class FactWriter<F extends Fact> {
   }
 
   async appendAll(facts: readonly F[]): Promise<void> {
-    await Promise.all(new Set(facts.map((fact) => this.append(fact))));
+    const stored = facts.map((fact) => this.append(fact));
+    await (stored.length === 1 ? stored[0] : Promise.all(new Set(stored)));
   }
 
   /** For a compacted topic: replaces what `key` holds. */

@@ -30,7 +30,8 @@ prototype.fetch = async function (request) {
   const answer = await fetch.call(this, request);
   // kafkajs shuffles the partitions of each request, so none is always last in line for this.
   const allowance = newAllowance();
-  for (const { topicName, partitions } of answer.responses) {
+  for (const response of answer.responses) {
+    const { topicName, partitions } = response;
     const asked = request.topics.find(({ topic }) => topic === topicName)?.partitions;
     for (const fetched of partitions) {
       const from = Number(asked?.find(({ partition }) => partition === fetched.partition)?.fetchOffset);
@@ -38,6 +39,8 @@ prototype.fetch = async function (request) {
       fetched.messages = readRecordSet(bytes, from, fetched.abortedTransactions, allowance);
       fetched.abortedTransactions = [];
     }
+    // Each would go through the consumer's whole machinery, only to be found empty.
+    response.partitions = partitions.filter(({ messages }) => (messages as unknown[]).length > 0);
   }
   return answer;
 };

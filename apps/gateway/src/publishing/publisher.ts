@@ -38,11 +38,14 @@ export class Publisher implements OnApplicationShutdown {
   /** Answers the events' ids once all of them are stored. */
   async publish(events: NewEvent[]): Promise<string[]> {
     const now = Date.now();
-    const ids = events.map(({ chosenId }) => chosenId ?? newId('whe', now));
-    const claims = claimsOf(events, now);
-    const unclaimed = events.flatMap((event, index) =>
-      event.chosenId === undefined ? accepted(event, ids[index] as string, event.occurredAt ?? now, now) : [],
-    );
+    const unclaimed: EventAccepted[] = [];
+    const ids = events.map((event) => {
+      if (event.chosenId !== undefined) return event.chosenId;
+      const id = newId('whe', now);
+      unclaimed.push(accepted(event, id, event.occurredAt ?? now, now));
+      return id;
+    });
+    const claims = unclaimed.length < events.length ? claimsOf(events, now) : [];
     await this.put(events, { claims, unclaimed });
     return ids;
   }
@@ -82,14 +85,15 @@ export class Publisher implements OnApplicationShutdown {
     published.accepted += events.length - conflicts;
   }
 
-  private async write(events: NewEvent[], publication: Publication): Promise<void> {
+  private write(events: NewEvent[], publication: Publication): Promise<void> {
     if (this.bytesUnderWay > MAX_BYTES_UNDER_WAY) throw tooSlow();
     const { claims, unclaimed } = publication;
     const bytes = events.reduce((sum, { data }) => sum + data.length + BYTES_PER_EVENT, 0);
     this.bytesUnderWay += bytes;
     const stored = claims.length === 0 ? this.writer.appendAll(unclaimed) : this.claiming.join(publication);
-    const settled = stored.finally(() => (this.bytesUnderWay -= bytes));
-    await (claims.length === 0 ? settled : within(CLAIM_TIMEOUT_MS, settled, tooSlow));
+    const release = () => (this.bytesUnderWay -= bytes);
+    stored.then(release, release);
+    return claims.length === 0 ? stored : within(CLAIM_TIMEOUT_MS, stored, tooSlow);
   }
 
   /** Claim, write, close: a crash at any point leaves the round open, and the caller's repeat writes the same body. */

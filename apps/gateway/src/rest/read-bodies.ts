@@ -48,7 +48,7 @@ function readBody(request: FastifyRequest, limit: number, room: Reservation, don
     raw.off('data', onData).off('end', finish);
     const parts = chunks.splice(0);
     if (refusal) done(refusal);
-    else done(null, Buffer.concat(parts, received));
+    else done(null, parts.length === 1 ? parts[0] : Buffer.concat(parts, received));
   };
 
   // An answer that waits behind another on its connection is never closed when that connection dies; its request is.

@@ -1,5 +1,5 @@
 import { NewerRecordError, type Fact, type Topic } from '@godwit/contracts';
-import { describeError, log } from '@godwit/runtime';
+import { describeError, log, StartupError } from '@godwit/runtime';
 import type { FactRecord, RawRecord } from './batch.ts';
 import type { Cluster } from './cluster.ts';
 import { parkedRecords } from './consumer-metrics.ts';
@@ -32,7 +32,11 @@ export class RecordReader {
       try {
         record.facts = decodeOnce(topic, key, message.value);
       } catch (error) {
-        if (error instanceof NewerRecordError) throw error;
+        if (error instanceof NewerRecordError) {
+          // No retry can help. An unhandled rejection makes the process drain, and end with this message.
+          void Promise.reject(new StartupError(error.message));
+          throw error;
+        }
         await this.park(topic, partition, message, describeError(error));
       }
     }

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
 import { launch } from './src/launch.js';
+import { isCheckout, PACKED } from './src/workspace.js';
 
-await launch(['apps/cli/dist/main.js', ...process.argv.slice(2)], { tethered: true });
+await launch([`${isCheckout ? '.' : PACKED}/apps/cli/dist/main.js`, ...process.argv.slice(2)], { tethered: true });

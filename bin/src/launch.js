@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { SetupError } from './setup-error.js';
 import { findNode } from './tools.js';
-import { prepareWorkspace, ROOT } from './workspace.js';
+import { isCheckout, prepareWorkspace, ROOT } from './workspace.js';
 
 const STOP_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']);
 
@@ -18,6 +19,13 @@ export async function launch([script = '', ...args], { nodeOptions = [], tethere
   for (const signal of STOP_SIGNALS) process.on(signal, exitAsIfBy);
   const node = await setUp();
   const nodeArgs = [...nodeOptions, join(ROOT, script), ...args];
+  if (tethered && node === process.execPath) {
+    // Starting Node a second time would slow every command.
+    for (const signal of STOP_SIGNALS) process.off(signal, exitAsIfBy);
+    process.argv = [node, ...nodeArgs];
+    await import(pathToFileURL(join(ROOT, script)).href);
+    return;
+  }
   process.execve?.(node, [node, ...nodeArgs], process.env);
 
   // Node 20 cannot replace itself, so it stays as a thin parent.
@@ -31,7 +39,7 @@ async function setUp() {
     if (process.platform === 'win32') throw new SetupError('Godwit runs on Linux and macOS: on Windows, use WSL.');
     const node = await findNode();
     process.env.PATH = `${dirname(node)}:${process.env.PATH ?? ''}`;
-    await prepareWorkspace(node);
+    if (isCheckout) await prepareWorkspace(node);
     return node;
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;

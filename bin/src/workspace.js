@@ -7,10 +7,19 @@ import { run } from './run.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
+/** What runs, as `npm pack` puts it in the package. */
+export const PACKED = 'dist/packed';
+
+/** An installed package comes built, and has no sources. */
+export const isCheckout = existsSync(join(ROOT, 'tsconfig.json'));
+
 /** Each holds a digest of what its step last worked from. */
 const PACKAGES_STAMP = join(ROOT, 'node_modules/.godwit-packages');
 const BUILD_STAMP = join(ROOT, 'node_modules/.godwit-build');
 const DASHBOARD_STAMP = join(ROOT, 'node_modules/.godwit-dashboard');
+
+/** npm hands its options on to its scripts, and these would keep the packages out of the workspace. */
+const OWN_INSTALL = ['--global=false', '--dry-run=false'];
 
 const DASHBOARD = join(ROOT, 'apps/dashboard');
 
@@ -32,7 +41,7 @@ async function install() {
   console.error('Installing the npm packages…');
   // npm writes this file last. "npm ci" starts from nothing, which only a missing or broken install needs.
   const whole = existsSync(join(ROOT, 'node_modules/.package-lock.json'));
-  const args = [...(whole ? ['install', '--no-save'] : ['ci']), '--include=dev'];
+  const args = [...(whole ? ['install', '--no-save'] : ['ci']), '--include=dev', ...OWN_INSTALL];
   await run('npm could not install the packages: fix the error above, and start again.', 'npm', args, { cwd: ROOT });
   writeFileSync(PACKAGES_STAMP, packagesDigest());
 }

@@ -120,7 +120,7 @@ describe('its services, as processes that run from the files of the image', () =
     const dockerfile = await readFile(join(ROOT, 'Dockerfile'), 'utf8');
     const [, imageFolder] = /^RUN npm run image -- (.*)$/m.exec(dockerfile);
     const [, script] = JSON.parse(/^ENTRYPOINT (.*)$/m.exec(dockerfile)[1]);
-    await run(process.execPath, [join(ROOT, 'deploy/dist/assemble-image.js'), join(folder, imageFolder)]);
+    await run(process.execPath, [join(ROOT, 'deploy/dist/assemble.js'), join(folder, imageFolder)]);
     containers = await containersOf(join(folder, script));
     await Promise.all(containers.map((container) => container.start(240_000)));
   }, 300_000);
@@ -129,7 +129,7 @@ describe('its services, as processes that run from the files of the image', () =
     const files = await readdir(join(folder, 'app'), { recursive: true });
     const tools = /^node_modules\/(typescript|jest|eslint|nx|vite|react|@types|@godwit\/(testing|bench))$/;
     expect(files.filter((file) => tools.test(file) || /\.(tsx?|map)$/.test(file))).toEqual([]);
-    expect(files).toContain('libs/contracts/proto/godwit/v1/godwit.proto');
+    expect(files).toContain('node_modules/@godwit/contracts/proto/godwit/v1/godwit.proto');
   });
 
   it('pass their health checks, and serve the dashboard', async () => {

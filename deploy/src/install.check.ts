@@ -63,9 +63,14 @@ await test('the receiver kit runs from its own tarball, with types', async () =>
   );
 });
 
-await test('a git URL installs the same files, and godwit up serves the dashboard and the client commands', async () => {
+await test('a git URL installs no other files, and godwit up serves the dashboard and the client commands', async () => {
   const fromGit = await installingFromGit;
-  assert.deepEqual(await filesOf(fromGit), await filesOf(fromTarball));
+  // A checkout may also hold what was built from sources that are gone.
+  const packed = new Set(await filesOf(fromTarball));
+  assert.deepEqual(
+    (await filesOf(fromGit)).filter((file) => !packed.has(file)),
+    [],
+  );
   await whileServing(fromGit, 'up', async ({ url, settings }) => {
     const [, script = ''] = /<script[^>]* src="([^"]+)"/.exec(await (await fetch(`${url}/dashboard`)).text()) ?? [];
     assert.match((await fetch(`${url}/${script}`)).headers.get('content-type') ?? '', /javascript/);

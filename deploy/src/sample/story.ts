@@ -27,6 +27,9 @@ export async function settle(godwit: TestGodwit, receiver: Receiver, cluster: Cl
   await org.must('POST', `/v1/webhooks/${healthy.id}/test`, {});
   await publish('healthy', { id: 'chosen-id' });
   await publish('unmatched');
+  await logged(healthy, 1);
+  await eventually(() => org.must('POST', `/v1/webhooks/${healthy.id}/events/chosen-id/resend`, {}));
+  await logged(healthy, 2);
 
   const limited = await add('limited', { rate_limit: 1 });
   await org.publishMany(5, { ...EVENT, type: 'limited.happened' });
@@ -38,7 +41,7 @@ export async function settle(godwit: TestGodwit, receiver: Receiver, cluster: Cl
   await org.must('DELETE', `/v1/webhooks/${deleted.id}`);
   await org.must('PATCH', `/v1/webhooks/${replayed.id}`, { url: receiver.url('/mended') });
   await org.must('POST', `/v1/webhooks/${replayed.id}/replay`, {});
-  await org.finishedReplays(replayed);
+  const [replay] = await org.finishedReplays(replayed);
 
   const paused = await add('paused');
   await org.must('PATCH', `/v1/webhooks/${paused.id}`, { status: 'paused' });
@@ -47,7 +50,7 @@ export async function settle(godwit: TestGodwit, receiver: Receiver, cluster: Cl
   await (await api.newOrganization({}, 'erased')).addEndpoint(receiver.url('/erased'));
   await api.must('DELETE', '/v1/organizations/erased');
 
-  // One of these takes the whole retention period to happen, and the other a race.
+  // These take a race, or the whole retention period, to happen.
   const writer = new FactWriter(cluster, topics.attempts);
   const fields = { organizationId: org.id, at: Date.now() };
   const source = { attemptNumber: 2, sourceOffset: 0, sourceIndex: 0, window: 1, release: Date.now() };
@@ -57,6 +60,14 @@ export async function settle(godwit: TestGodwit, receiver: Receiver, cluster: Cl
     { kind: 'delivery_cancelled', ...fields, ...source, endpointId: deleted.id, eventId: cancelled },
   ]);
   writer.close();
+  const replays = new FactWriter(cluster, topics.replays);
+  await replays.append({
+    kind: 'replay_stopped',
+    organizationId: org.id,
+    endpointId: replayed.id,
+    replayId: replay?.id as string,
+  });
+  replays.close();
 
   await eventually(async () => assert.equal((await org.all('/v1/events', { state: 'missed' })).length, 1));
   const answers: Record<string, unknown> = {};

@@ -36,7 +36,7 @@ it('has a file and a heading behind each of its links', () => {
 });
 
 it('has each page that the code names', () => {
-  const files = find('{apps,libs,examples}/*/src/**/*.{ts,tsx}', '{bin,deploy}/{src,monitoring}/*', '*.yml');
+  const files = find('{apps,libs,examples}/*/src/**/*.{ts,tsx}', '{bin,deploy}/{src,monitoring}/**/*.*', '*.yml');
   const named = files.flatMap((file) => read(file).match(/\bdocs\/[\w-]+\.md(#[\w-]+)?/g) ?? []);
   expect(named).toContain('docs/runbook.md');
   expect(named.filter((link) => !leadsSomewhere(...link.split('#')))).toEqual([]);

@@ -1,5 +1,5 @@
 import type { EventAccepted, EventMatched } from '@godwit/contracts';
-import { epochMs, insertNew, rowSet, select, type Columns } from '@godwit/postgres';
+import { copyAll, copyNew, epochMs, rowSet, select, type Columns } from '@godwit/postgres';
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { isSetback, timeOf, type Result } from './delivery-state.ts';
@@ -11,6 +11,10 @@ const eventColumns: Columns<Omit<EventAccepted, 'kind' | 'body'>> = {
   event_id: ['text', (event) => event.eventId],
   event_type: ['text', (event) => event.eventType],
 };
+const matchColumns: Columns<EventMatched> = {
+  ...eventColumns,
+  endpoint_ids: ['text', (match) => match.endpointIds.join()],
+};
 
 /** Writes the tables that are partitioned by time. */
 @Injectable()
@@ -18,28 +22,20 @@ export class LedgerStore {
   constructor(private readonly partitions: TimePartitions) {}
 
   addEvents(transaction: EntityManager, events: EventAccepted[]): Promise<void> {
-    return insertNew(transaction, 'ledger.events', events, { ...eventColumns, body: ['bytea', (event) => event.body] });
+    return copyNew(transaction, 'ledger.events', events, { ...eventColumns, body: ['bytea', (event) => event.body] });
   }
 
   /** Answers those that are new: a crash of the dispatcher repeats some. */
   async addMatches(transaction: EntityManager, matches: EventMatched[]): Promise<EventMatched[]> {
-    if (matches.length === 0) return [];
-    const { sql, names, parameters } = rowSet<EventMatched>(matches, {
-      ...eventColumns,
-      endpoint_ids: ['text', (match) => match.endpointIds.join()],
-    });
-    // One value, and none when nothing was repeated, since a row for each match would cost more than writing it.
-    const [added] = await select<{ keys: string[] | null }>(
+    if (await copyAll(transaction, 'ledger.matches', matches, matchColumns)) return matches;
+    const { sql, names, parameters } = rowSet(matches, matchColumns);
+    const added = await select<{ key: string }>(
       transaction,
-      `WITH added AS (
-         INSERT INTO ledger.matches (${names}) SELECT * FROM ${sql} ON CONFLICT DO NOTHING
-         RETURNING organization_id, event_id, accepted_at)
-       SELECT CASE WHEN (SELECT count(*) FROM added) < ${matches.length} THEN ARRAY(
-         SELECT concat_ws('/', organization_id, event_id, ${epochMs('accepted_at')}::bigint) FROM added) END AS keys`,
+      `INSERT INTO ledger.matches (${names}) SELECT * FROM ${sql} ON CONFLICT DO NOTHING
+       RETURNING concat_ws('/', organization_id, event_id, ${epochMs('accepted_at')}::bigint) AS key`,
       parameters,
     );
-    if (!added?.keys) return matches;
-    const keys = new Set(added.keys);
+    const keys = new Set(added.map(({ key }) => key));
     return matches.filter((match) => keys.delete(`${match.organizationId}/${match.eventId}/${match.acceptedAt}`));
   }
 
@@ -48,7 +44,7 @@ export class LedgerStore {
     const attempts = results.filter(
       (result) => result.kind === 'attempt_succeeded' || result.kind === 'attempt_failed',
     );
-    return insertNew(transaction, 'ledger.attempts', attempts, {
+    return copyNew(transaction, 'ledger.attempts', attempts, {
       accepted_at: ['timestamptz', (attempt) => acknowledged.get(attempt)],
       started_at: ['timestamptz', (attempt) => attempt.startedAt],
       next_attempt_at: ['timestamptz', (attempt) => (attempt.kind === 'attempt_failed' ? attempt.nextAttemptAt : null)],

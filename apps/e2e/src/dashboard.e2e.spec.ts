@@ -1,6 +1,6 @@
 import { createServer, request as httpRequest } from 'node:http';
 import { once } from 'node:events';
-import { eventually, startReceiver, TestGodwit } from '@godwit/testing';
+import { eventually, pastMidnight, startReceiver, TestGodwit } from '@godwit/testing';
 import { dashboardViews, launchBrowser, untilUsable } from '@godwit/testing/browser';
 import axe from 'axe-core';
 
@@ -14,6 +14,7 @@ let godwit, browser, receiver, host, stranger, sample, sampleOrganization, admin
 const faults = [];
 
 // The time allows for installing Chromium.
+beforeEach(() => pastMidnight());
 beforeAll(async () => {
   [browser, receiver, host, stranger] = await Promise.all([
     launchBrowser(),

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { ApiClient, eventually, startReceiver, TestGodwit } from '@godwit/testing';
+import { ApiClient, eventually, pastMidnight, startReceiver, TestGodwit } from '@godwit/testing';
 
 let godwit, api, receiver, org, key;
 
+beforeEach(() => pastMidnight());
 beforeAll(async () => {
   godwit = await TestGodwit.start({ GODWIT_REQUEST_TIMEOUT: '5m', GODWIT_REPLAY_QUOTA: '2' });
   api = godwit.api;

@@ -1,4 +1,4 @@
-import { allServices, eventually, startReceiver, TestGodwit } from '@godwit/testing';
+import { allServices, eventually, pastMidnight, startReceiver, TestGodwit } from '@godwit/testing';
 import pg from 'pg';
 
 /** More than a replay hands to the scheduler at once. */
@@ -6,6 +6,7 @@ const MANY = 4500;
 let godwit, second, receiver, org, endpoint;
 
 // The second process is the one to kill: a gateway, the replay service and the log.
+beforeEach(() => pastMidnight());
 beforeAll(async () => {
   const apart = ['replay', 'attempt-ledger'];
   const rest = allServices.filter((service) => !apart.includes(service));

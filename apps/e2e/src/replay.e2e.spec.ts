@@ -1,10 +1,11 @@
-import { eventually, startReceiver, TestGodwit } from '@godwit/testing';
+import { eventually, pastMidnight, startReceiver, TestGodwit } from '@godwit/testing';
 import { Webhook } from 'standardwebhooks';
 
 const LIMIT = 5;
 const HOUR_MS = 3_600_000;
 let godwit, receiver, org, endpoint;
 
+beforeEach(() => pastMidnight());
 beforeAll(async () => {
   godwit = await TestGodwit.start({ GODWIT_RETRY_SCHEDULE: '1h', GODWIT_REPLAY_LIMIT: String(LIMIT) });
 });

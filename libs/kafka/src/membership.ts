@@ -2,12 +2,13 @@ import type { Topic } from '@godwit/contracts';
 import { BackOff, sleep, within } from '@godwit/runtime';
 import type { Consumer as KafkaConsumer, EachBatchPayload } from 'kafkajs';
 import { togetherAssigner } from './assigner.ts';
-import type { Batch, PartitionOwner, Position } from './batch.ts';
+import type { Batch, PartitionOwner } from './batch.ts';
 import { Client } from './client.ts';
 import type { Cluster, Commit } from './cluster.ts';
 import { measureBatch } from './consumer-metrics.ts';
 import { Pace } from './pace.ts';
 import { rawRecords, RecordReader } from './record-reader.ts';
+import { Tenures } from './tenures.ts';
 import { MAX_BATCH_BYTES } from './topic-setup.ts';
 
 /** Kafka's default minimum. It is how long the partitions of a dead process stay unread. */
@@ -32,12 +33,6 @@ export interface ConsumerOptions {
   measured?: boolean;
 }
 
-interface Tenure {
-  lost: AbortController;
-  /** The next offset of each topic that is read. Absent until the owner has prepared the partition. */
-  next?: Map<string, number>;
-}
-
 /** One stay in a consumer group, on one kafkajs client. It ends at the first fault that kafkajs does not get over. */
 export class Membership {
   private readonly client: Client;
@@ -46,13 +41,12 @@ export class Membership {
   private readonly backOff: BackOff;
   private readonly pace: Pace;
   private readonly foreign: boolean;
-  private readonly tenures = new Map<number, Tenure>();
+  private readonly tenures: Tenures;
   private readonly ended = Promise.withResolvers<unknown>();
   private memberId: string | undefined;
   private contactAt = Date.now();
   private tickAt = performance.now();
   private heartbeat: (() => Promise<void>) | undefined;
-  private preparing: Promise<void> = Promise.resolve();
   private handling: Promise<void> = Promise.resolve();
   private draining = false;
   private shownProgress = '';
@@ -65,6 +59,7 @@ export class Membership {
     this.reader = new RecordReader(cluster);
     this.backOff = new BackOff(`The work of ${options.group}`);
     this.pace = new Pace(options.paceMs ?? 0);
+    this.tenures = new Tenures(options.group, options.owner, (partition) => this.seek(partition));
     this.foreign = options.topics.some(({ foreign }) => foreign);
     this.consumer = this.client.kafka.consumer({
       groupId: cluster.groupId(options.group),
@@ -95,7 +90,7 @@ export class Membership {
   }
 
   get working(): boolean {
-    return this.inTouch && !this.backOff.failing && [...this.tenures.values()].every(({ next }) => next);
+    return this.inTouch && !this.backOff.failing && this.tenures.allPrepared;
   }
 
   /** Resolves with the cause of the end. */
@@ -116,9 +111,9 @@ export class Membership {
     this.client.discard();
     this.reader.close();
     consumer.stop().catch(() => undefined);
-    this.revoke([...this.tenures.keys()]);
+    this.tenures.revoke(this.tenures.partitions);
     this.memberId = undefined;
-    await Promise.all([this.handling, this.preparing]);
+    await Promise.all([this.handling, this.tenures.preparing]);
     return cause;
   }
 
@@ -135,8 +130,8 @@ export class Membership {
   /** Ends the flow of batches, and stays in the group. */
   async stopReading(): Promise<void> {
     this.draining = true;
-    for (const { lost } of this.tenures.values()) lost.abort();
-    await Promise.all([this.handling, this.preparing]);
+    this.tenures.abortWork();
+    await Promise.all([this.handling, this.tenures.preparing]);
   }
 
   async leave(): Promise<void> {
@@ -171,12 +166,7 @@ export class Membership {
   }
 
   private showProgress(): void {
-    const commits = [...this.tenures].flatMap(([partition, { next }]) =>
-      this.options.topics.flatMap((topic) => {
-        const offset = next?.get(this.cluster.nameOf(topic));
-        return offset === undefined ? [] : { topic, partition, offset, metadata: '' };
-      }),
-    );
+    const commits = this.tenures.positions.map((position) => ({ ...position, metadata: '' }));
     const progress = commits.map(({ partition, offset }) => `${partition}:${offset}`).join();
     if (progress === this.shownProgress) return;
     this.shownProgress = progress;
@@ -187,63 +177,24 @@ export class Membership {
     // With a new member id we were out of the group for a while, and others may have worked on any partition.
     // A foreign topic may have been deleted and made again.
     const kept =
-      memberId === this.memberId && !this.foreign ? partitions.filter((partition) => this.tenures.has(partition)) : [];
+      memberId === this.memberId && !this.foreign ? partitions.filter((partition) => this.tenures.get(partition)) : [];
     this.memberId = memberId;
     this.contactAt = Date.now();
-    this.revoke([...this.tenures.keys()].filter((partition) => !kept.includes(partition)));
+    this.tenures.revoke(this.tenures.partitions.filter((partition) => !kept.includes(partition)));
     // kafkajs forgets its positions at every join.
     for (const partition of kept) this.seek(partition);
 
-    const gained = this.draining ? [] : partitions.filter((partition) => !kept.includes(partition));
-    const fresh = new Map<number, Tenure>(gained.map((partition) => [partition, { lost: new AbortController() }]));
-    for (const [partition, tenure] of fresh) this.tenures.set(partition, tenure);
-    // One at a time, so that a late preparation cannot overwrite the owner's state for a newer tenure.
-    this.preparing = this.preparing.then(() => this.prepare(fresh));
-  }
-
-  private async prepare(fresh: Map<number, Tenure>): Promise<void> {
-    const backOff = new BackOff(`Taking over partitions for ${this.options.group}`);
-    for (;;) {
-      const held = [...fresh].filter(([, { lost }]) => !lost.signal.aborted);
-      if (held.length === 0) return;
-      const signal = AbortSignal.any(held.map(([, { lost }]) => lost.signal));
-      try {
-        const partitions = held.map(([partition]) => partition);
-        const positions = await this.options.owner.assign(partitions, signal);
-        if (signal.aborted) {
-          this.options.owner.revoke?.(partitions);
-          continue;
-        }
-        for (const [partition, tenure] of held) this.begin(partition, tenure, positions);
-        backOff.succeeded();
-        return;
-      } catch (error) {
-        await backOff.failed(error, signal);
-      }
-    }
-  }
-
-  private begin(partition: number, tenure: Tenure, positions: Position[]): void {
-    const own = positions.filter((position) => position.partition === partition);
-    tenure.next = new Map(own.map(({ topic, offset }) => [this.cluster.nameOf(topic), offset]));
-    this.seek(partition);
+    if (!this.draining) this.tenures.gain(partitions.filter((partition) => !kept.includes(partition)));
   }
 
   private seek(partition: number): void {
     const next = this.tenures.get(partition)?.next;
-    for (const topic of next ? this.options.topics.map((each) => this.cluster.nameOf(each)) : []) {
-      const offset = next?.get(topic);
+    if (!next) return;
+    for (const each of this.options.topics) {
+      const [topic, offset] = [this.cluster.nameOf(each), next.get(each)];
       if (offset === undefined) this.consumer.pause([{ topic, partitions: [partition] }]);
       else this.consumer.seek({ topic, partition, offset: String(offset) });
     }
-  }
-
-  private revoke(partitions: number[]): void {
-    for (const partition of partitions) {
-      this.tenures.get(partition)?.lost.abort();
-      this.tenures.delete(partition);
-    }
-    if (partitions.length > 0) this.options.owner.revoke?.(partitions);
   }
 
   /** Never throws, since some errors would stop kafkajs for good. What it leaves unresolved is fetched again. */
@@ -251,10 +202,10 @@ export class Membership {
     const { topic: name, partition, messages, highWatermark } = payload.batch;
     const tenure = this.tenures.get(partition);
     if (this.draining) return sleep(LONG_POLL_MS / 4);
-    if (!tenure?.next) return Promise.race([this.preparing, sleep(LONG_POLL_MS)]);
-    if (payload.isStale() || !tenure.next.has(name)) return;
-
+    if (!tenure?.next) return Promise.race([this.tenures.preparing, sleep(LONG_POLL_MS)]);
     const topic = this.options.topics.find((each) => this.cluster.nameOf(each) === name) as Topic;
+    if (payload.isStale() || !tenure.next.has(topic)) return;
+
     const nextOffset = Number(payload.batch.lastOffset()) + 1;
     const behind = nextOffset < Number(highWatermark);
     this.heartbeat = () => payload.heartbeat();
@@ -265,7 +216,7 @@ export class Membership {
         : { records: await this.reader.read(topic, partition, messages) };
       tenure.lost.signal.throwIfAborted();
       await this.options.handle({ topic, partition, ...content, nextOffset, behind }, tenure.lost.signal);
-      tenure.next.set(name, nextOffset);
+      tenure.next.set(topic, nextOffset);
       if (this.options.measured) measureBatch(this.options.group, topic.name, messages);
       // A join during the batch has planned a seek to its start.
       if (payload.isStale()) this.seek(partition);

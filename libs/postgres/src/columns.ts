@@ -1,4 +1,4 @@
-/** How each kind of value is written into PostgreSQL's binary array format, which neither side has to escape or parse. */
+/** How each kind of value is written into PostgreSQL's binary formats, which neither side has to escape or parse. */
 const types = {
   text: {
     oid: 25,
@@ -52,19 +52,45 @@ export function rowSet<Row>(rows: readonly Row[], columns: Columns<Row>): RowSet
   };
 }
 
-function binaryArray({ oid, bytes, write }: Codec<unknown>, values: unknown[]): Buffer {
-  const header = [1 /* dimension */, 1 /* may hold nulls */, oid, values.length, 1 /* first index */];
-  let size = 4 * (header.length + values.length);
-  for (const value of values) if (value !== null && value !== undefined) size += bytes(value);
+const COPY_START = Buffer.from('PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0', 'latin1');
+const COPY_END = -1;
 
-  const array = Buffer.allocUnsafe(size);
+/** The rows in the binary format of `COPY`. */
+export function binaryRows<Row>(rows: readonly Row[], columns: Columns<Row>): Buffer {
+  const fields = Object.values(columns).map(([type, read]) => ({
+    codec: types[type] as Codec<unknown>,
+    values: rows.map(read as (row: Row) => unknown),
+  }));
+  const size = fields.reduce((sum, { codec, values }) => sum + sizeOf(codec, values), 0);
+  const copy = Buffer.allocUnsafe(COPY_START.length + size + 2 * (rows.length + 1));
+  let at = COPY_START.copy(copy);
+  for (let row = 0; row < rows.length; row++) {
+    at = copy.writeInt16BE(fields.length, at);
+    for (const { codec, values } of fields) at = writeValue(codec, values[row], copy, at);
+  }
+  copy.writeInt16BE(COPY_END, at);
+  return copy;
+}
+
+function binaryArray(codec: Codec<unknown>, values: unknown[]): Buffer {
+  const header = [1 /* dimension */, 1 /* may hold nulls */, codec.oid, values.length, 1 /* first index */];
+  const array = Buffer.allocUnsafe(4 * header.length + sizeOf(codec, values));
   let at = 0;
   for (const word of header) at = array.writeInt32BE(word, at);
-  for (const value of values) {
-    const length = value === null || value === undefined ? -1 : write(array, at + 4, value);
-    at = array.writeInt32BE(length, at) + Math.max(length, 0);
-  }
+  for (const value of values) at = writeValue(codec, value, array, at);
   return array;
+}
+
+function sizeOf({ bytes }: Codec<unknown>, values: unknown[]): number {
+  let size = 4 * values.length;
+  for (const value of values) if (value !== null && value !== undefined) size += bytes(value);
+  return size;
+}
+
+/** Its length, or -1 for null, and then its bytes. Answers where it ends. */
+function writeValue({ write }: Codec<unknown>, value: unknown, to: Buffer, at: number): number {
+  const length = value === null || value === undefined ? -1 : write(to, at + 4, value);
+  return to.writeInt32BE(length, at) + Math.max(length, 0);
 }
 
 function writeInt64(to: Buffer, at: number, value: number): number {

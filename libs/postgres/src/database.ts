@@ -78,9 +78,10 @@ export function isDatabaseUnavailable(error: unknown): boolean {
     code?: unknown;
     message?: unknown;
   };
-  // The classes of SQLSTATE: connection, resources, operator intervention, system; and Node's socket errors.
+  // The classes of SQLSTATE: connection, resources, operator intervention, system; a standby after a failover; a
+  // transaction that idled too long; and Node's socket errors.
   if (typeof cause.code === 'string')
-    return /^(08|53|57|58|E[A-Z_]+$)/.test(cause.code) && !cause.code.startsWith('ERR_');
+    return /^(08|53|57|58|25006|25P03|E[A-Z_]+$)/.test(cause.code) && !cause.code.startsWith('ERR_');
   return /Connection terminated|timeout exceeded when trying to connect|not queryable|already released/.test(
     String(cause.message),
   );

@@ -1,5 +1,6 @@
 export * from './by-index.ts';
 export * from './columns.ts';
+export * from './copy.ts';
 export * from './database.ts';
 export * from './sql.ts';
 export * from './stored-offsets.ts';

@@ -4,13 +4,15 @@ import { readSettings } from '@godwit/runtime';
 import { newTestInstall } from '@godwit/testing';
 import * as fc from 'fast-check';
 import { rowSet } from './columns.ts';
+import { copyNew } from './copy.ts';
 import { openDatabase } from './database.ts';
 import { ForwardMigration } from './forward-migration.ts';
 import { epochMs, select } from './sql.ts';
 import { CREATE_OFFSETS_TABLE, StoredOffsets } from './stored-offsets.ts';
 
 class Create1700000000000 extends ForwardMigration {
-  sql = `${CREATE_OFFSETS_TABLE}; CREATE TABLE seen (position integer)`;
+  sql = `${CREATE_OFFSETS_TABLE}; CREATE TABLE seen (position integer);
+    CREATE TABLE copied (id int4 PRIMARY KEY, text text, bytea bytea, bool bool, int4 int4, int8 int8, timestamptz timestamptz)`;
 }
 const schema = { name: 'test', entities: [], migrations: [Create1700000000000] };
 let settings, sources;
@@ -38,15 +40,34 @@ it('gives PostgreSQL any rows as they are', async () => {
   const types = ['text', 'bytea', 'bool', 'int4', 'int8', 'timestamptz'];
   await fc.assert(
     fc.asyncProperty(fc.array(row), async (rows) => {
-      const { sql, parameters } = rowSet(
-        rows,
-        Object.fromEntries(types.map((type) => [type, [type, (each) => each[type]]])),
-      );
-      const statement = `SELECT text, bytea, bool, int4, int8, ${epochMs('given.timestamptz')} AS timestamptz FROM ${sql}`;
-      expect(await select(sources[0].manager, statement, parameters)).toEqual(rows);
+      const columns = Object.fromEntries(types.map((type) => [type, [type, (each) => each[type]]]));
+      const { sql, parameters } = rowSet(rows, columns);
+      const selectAll = `SELECT text, bytea, bool, int4, int8, ${epochMs('given.timestamptz')} AS timestamptz FROM`;
+      expect(await select(sources[0].manager, `${selectAll} ${sql}`, parameters)).toEqual(rows);
+
+      // The second copy meets the rows of the first, and adds only the rest.
+      const copied = await sources[0].transaction(async (transaction) => {
+        await transaction.query('DELETE FROM test.copied');
+        for (const some of [rows.slice(0, 2), rows])
+          await copyNew(transaction, 'test.copied', some, { ...columns, id: ['int4', (each) => rows.indexOf(each)] });
+        return select(transaction, `${selectAll} test.copied given ORDER BY id`);
+      });
+      expect(copied).toEqual(rows);
     }),
     { seed: 1 },
   );
+});
+
+it('fails a copy whose connection dies under it, and goes on with another', async () => {
+  const rows = Array.from({ length: 30 }, (_, id) => ({ id, bytea: Buffer.alloc(1_000_000) }));
+  const columns = { id: ['int4', ({ id }) => -1 - id], bytea: ['bytea', ({ bytea }) => bytea] };
+  const copying = sources[0].transaction(async (transaction) => {
+    const [{ pid }] = await transaction.query('SELECT pg_backend_pid() AS pid');
+    const killing = sources[1].query('SELECT pg_terminate_backend($1, 5000)', [pid]);
+    await copyNew(transaction, 'test.copied', rows, columns).finally(() => killing);
+  });
+  await expect(copying).rejects.toThrow();
+  expect(await sources[0].query('SELECT id FROM test.copied WHERE id < 0')).toEqual([]);
 });
 
 it('applies each record once, however batches overlap, and not at all when the write fails', async () => {

@@ -54,6 +54,10 @@ export class StoredOffsets {
         const lost =
           next > end ||
           (start === 0 && next > 0 && (await this.cluster.beganAfter(topic, partition, savedAt + CLOCK_MARGIN_MS)));
+        if (next > 0 && next < start)
+          log.error(
+            `Kafka deleted ${start - next} records of ${topic.name}/${partition} before ${this.table} passed them`,
+          );
         if (!lost) return { topic, partition, offset: Math.max(next, start) };
         log.warn(`Partition ${partition} of ${topic.name} is not the one in ${this.table}, and is read from its start`);
         await this.dataSource.transaction(async (transaction) => {

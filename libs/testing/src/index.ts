@@ -1,6 +1,7 @@
 export * from './test-install.ts';
 export { createAuthority, type Authority, type Certificate } from './certificates.ts';
 export { eventually } from './eventually.ts';
+export { pastMidnight } from './past-midnight.ts';
 export { startReceiver, type ReceivedRequest, type Receiver, type Script } from './receiver.ts';
 export * from './api-client.ts';
 export * from './godwit-process.ts';

@@ -11,15 +11,16 @@ const STOP_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']);
 /**
  * Sets up whatever is missing, and then runs a script of the workspace on a Node that is new enough.
  * @param {string[]} command The script, from the workspace's root, and its arguments.
- * @param {{ nodeOptions?: string[], tethered?: boolean }} options A tethered script gets a channel that closes if
- *   the launcher is killed.
+ * @param {{ nodeOptions?: string[], environment?: Record<string, string>, tethered?: boolean }} options A tethered
+ *   script gets a channel that closes if the launcher is killed.
  */
-export async function launch([script = '', ...args], { nodeOptions = [], tethered = false }) {
+export async function launch([script = '', ...args], { nodeOptions = [], environment = {}, tethered = false }) {
   // Exiting, unlike dying of the signal, also ends the step of the set-up that is under way.
   for (const signal of STOP_SIGNALS) process.on(signal, exitAsIfBy);
   const node = await setUp();
   const nodeArgs = [...nodeOptions, join(ROOT, script), ...args];
-  if (tethered && node === process.execPath) {
+  for (const [name, value] of Object.entries(environment)) process.env[name] ??= value;
+  if (tethered && node === process.execPath && nodeOptions.length === 0) {
     // Starting Node a second time would slow every command.
     for (const signal of STOP_SIGNALS) process.off(signal, exitAsIfBy);
     process.argv = [node, ...nodeArgs];

@@ -50,8 +50,7 @@ async function run(options: Options): Promise<Result[]> {
   for (let round = 1; round <= options.rounds; round++) {
     for (const { sender, scenario, rounds } of plan) {
       console.error(`Round ${round} of ${options.rounds}: ${scenario.name} on ${sender.name}`);
-      const profileFile =
-        options.profile && resolve(options.profile, `${sender.name}-${scenario.name}-${round}.cpuprofile`);
+      const profileFile = options.profile && resolve(options.profile, `${sender.name}-${scenario.name}-${round}`);
       const settings = { warmUpSeconds: options.warmUp, windowSeconds: options.duration, profileFile };
       const figures = await measure(sender, scenario, settings, interruption.signal);
       console.error(`  ${Math.round(figures.deliveriesPerSecond)} a second; ${figures.deliveries} deliveries checked`);

@@ -41,7 +41,7 @@ export function parseOptions(argv: string[]): Options {
     .option('--rounds <count>', 'how many times to run everything', wholeNumber, 1)
     .option('--duration <seconds>', "the measured window, in place of each scenario's own", wholeNumber)
     .option('--warm-up <seconds>', 'full load before each measurement', wholeNumber, 10)
-    .option('--profile <folder>', "write a CPU profile of the sender's Node process for each measurement")
+    .option('--profile <folder>', "write a CPU profile of each of the sender's threads for each measurement")
     .option('--receivers', 'measure the receiver kit beside a plain receiver, in place of the senders')
     .option('--cli-publish', 'measure "godwit publish" from a file beside the batch scenario, in place of the senders')
     .option('--large-log', 'fill one Godwit with a large log and measure on that, in place of the senders')

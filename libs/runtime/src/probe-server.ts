@@ -36,5 +36,12 @@ async function listen(host: string, port: number, variable: string, answer: Requ
   await once(server.listen(port, host), 'listening').catch((error: unknown) => {
     throw listenError(error, host, port, variable);
   });
-  return { close: () => server[Symbol.asyncDispose]() };
+  return {
+    close() {
+      const closed = server[Symbol.asyncDispose]();
+      // A prober that asks again and again would keep its connection from ever being idle.
+      server.closeAllConnections();
+      return closed;
+    },
+  };
 }

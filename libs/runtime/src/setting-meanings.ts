@@ -27,8 +27,7 @@ export const settingMeanings: Record<string, Partial<Record<keyof Settings, stri
     kafkaSaslMechanism: 'How to log in to Kafka',
     kafkaPrefix: 'Starts the name of every topic and consumer group',
     kafkaReplicas: 'Copies of each topic, read when the topics are made. 1 on the Kafka of `godwit up`',
-    cores:
-      'How many cores `godwit up` spreads its threads over; all of them unless it is set. Below 4 it runs one thread',
+    cores: 'How many cores `godwit up` spreads its threads over; all of them unless it is set. 1 uses the least memory',
     partitions: 'The most replicas of a service that can share the work. Read when the topics are made',
     gatewayAddress:
       'Where other services reach the gateway. It listens on that port: on loopback if the host is loopback, else on ' +

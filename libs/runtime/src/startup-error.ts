@@ -1,7 +1,5 @@
 /** Stops a start. Its message is one sentence that tells the operator what to do, and is printed without a stack. */
-export class StartupError extends Error {
-  override readonly name = 'StartupError';
-}
+export class StartupError extends Error {}
 
 /** Puts a failure to listen into the operator's words. */
 export function listenError(error: unknown, host: string, port: number, variable = 'GODWIT_PORT'): unknown {

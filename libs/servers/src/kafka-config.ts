@@ -48,6 +48,8 @@ export function kafkaConfig(cluster: KafkaCluster, node: KafkaNode, dataFolder: 
     'offsets.retention.minutes': 10 * 365 * 24 * 60,
     // Makes committed offsets survive a power cut, as Godwit's own topics do.
     'log.flush.interval.messages': 1,
+    // Answered fetches are kept, with their buffers, until this many have gathered.
+    'fetch.purgatory.purge.interval.requests': 100,
     'log.retention.check.interval.ms': 60_000,
     'log.cleaner.dedupe.buffer.size': 16 * 1024 * 1024,
     // Starting and stopping each wait for a few heartbeats.

@@ -16,6 +16,8 @@ const JAVA_OPTIONS = [
   // On a few cores, these two leave more of the machine to Godwit than the defaults gain.
   '-XX:+UseSerialGC',
   '-XX:TieredStopAtLevel=1',
+  // Its long-lived objects would be copied fifteen times, in pauses that deliveries wait for.
+  '-XX:MaxTenuringThreshold=1',
   '-XX:+ExitOnOutOfMemoryError',
   '-XX:-UsePerfData',
   '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn',

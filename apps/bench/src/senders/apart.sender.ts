@@ -4,9 +4,9 @@ import { freePort, startServers } from '@godwit/servers';
 import { allServices } from '@godwit/testing';
 import { LOOPBACK } from '../loopback.ts';
 import { processTree } from '../machine/processes.ts';
-import { CLI, environmentFor, startGodwit, temporaryFolder, type RunningGodwit } from './godwit.sender.ts';
+import { startCli, startGodwit, temporaryFolder, type RunningGodwit } from './godwit.sender.ts';
 import { RestApi } from './rest-api.ts';
-import { SenderProcess } from './sender-process.ts';
+import type { SenderProcess } from './sender-process.ts';
 import type { Sender } from './sender.ts';
 
 export interface RunningApart extends RunningGodwit {
@@ -36,8 +36,7 @@ export async function startApart(dispatchers: number, signal: AbortSignal): Prom
   const others = allServices.filter((name) => name !== 'gateway');
   for (const name of others.flatMap((each) => Array<string>(each === 'dispatcher' ? dispatchers : 1).fill(each))) {
     const port = await freePort();
-    const environment = { ...environmentFor(home), ...settings, GODWIT_PORT: String(port) };
-    const started = starting.use(new SenderProcess(CLI, ['run', name], environment));
+    const started = starting.use(startCli(home, ['run', name], { ...settings, GODWIT_PORT: String(port) }));
     await started.waitUntil(new RestApi(port, '', signal).isReady, signal);
     services.push({ name, process: started });
   }

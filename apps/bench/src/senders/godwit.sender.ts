@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { serving } from '@godwit/launcher';
 import { freePort } from '@godwit/servers';
 import { sum } from '../statistics.ts';
 import { openGrpcStream } from './grpc-stream.ts';
@@ -42,8 +43,7 @@ export async function startGodwit(
   const grpcPort = await freePort();
   const adminKey = `gw_${randomBytes(16).toString('hex')}`;
   const up = starting.use(
-    new SenderProcess(CLI, args, {
-      ...environmentFor(home),
+    startCli(home, args, {
       GODWIT_PORT: String(port),
       GODWIT_GRPC_PORT: String(grpcPort),
       GODWIT_ADMIN_KEY: adminKey,
@@ -77,9 +77,17 @@ export async function loggedAttempts({ api }: RunningGodwit): Promise<number> {
   return sum(throughput?.series.map(({ delivered, failed }) => delivered + failed) ?? []);
 }
 
-/** Leaves out whatever settings the shell has. */
+/** As the launcher starts it. */
+export function startCli(home: string, args: string[], settings: Record<string, string>): SenderProcess {
+  const environment = { ...serving.environment, ...environmentFor(home), ...settings };
+  return new SenderProcess(CLI, args, environment, serving.nodeOptions);
+}
+
+/** Leaves out whatever settings the shell has, but for the number of cores. */
 export function environmentFor(home: string): NodeJS.ProcessEnv {
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('GODWIT_'));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !name.startsWith('GODWIT_') || name === 'GODWIT_CORES',
+  );
   return { ...Object.fromEntries(inherited), GODWIT_HOME: home, GODWIT_ALLOW_NETWORKS: '127.0.0.0/8' };
 }
 

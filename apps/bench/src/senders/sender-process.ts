@@ -16,9 +16,9 @@ export class SenderProcess implements AsyncDisposable {
   /** The end of what it has printed. */
   output = '';
 
-  constructor(script: URL, args: string[], env: NodeJS.ProcessEnv) {
+  constructor(script: URL, args: string[], env: NodeJS.ProcessEnv, nodeOptions: string[] = []) {
     const preload = new URL('preload.js', import.meta.url).href;
-    this.child = spawn(process.execPath, ['--import', preload, fileURLToPath(script), ...args], {
+    this.child = spawn(process.execPath, [...nodeOptions, '--import', preload, fileURLToPath(script), ...args], {
       env,
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
       // Out of the reach of Ctrl-C, so that it gets one signal to stop, from us.
@@ -41,7 +41,7 @@ export class SenderProcess implements AsyncDisposable {
     return this.running && this.child.pid !== undefined ? processTree(this.child.pid) : [];
   }
 
-  /** Starts a CPU profile; the same call again ends it and writes the file. */
+  /** Starts a CPU profile; the same call again ends it and writes a file for each thread. */
   async toggleProfile(file: string, signal: AbortSignal): Promise<void> {
     this.child.send(file);
     await once(this.child, 'message', { signal: AbortSignal.any([signal, AbortSignal.timeout(STOP_WITHIN_MS)]) });

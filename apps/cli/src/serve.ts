@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { SetupError } from '@godwit/launcher';
 import { log, StartupError } from '@godwit/runtime';
 import { killServers } from '@godwit/servers';
@@ -10,6 +11,9 @@ const DUPLICATE_SIGNAL_MS = 500;
  * on `onStop` (the last first), and exits. A signal does not wait for `start` to finish.
  */
 export async function serve(start: (onStop: AsyncDisposableStack, stop: () => void) => Promise<void>): Promise<never> {
+  // V8 frees young buffers once they reach four times this. By default that is later than the 64 MiB at which it marks
+  // its whole heap, which took a quarter of the CPU with large events.
+  setFlagsFromString('--scavenger-max-new-space-capacity-mb=4');
   const onStop = new AsyncDisposableStack();
   const stopping = new AbortController();
   const stopRequested = new Promise((resolve) => stopping.signal.addEventListener('abort', resolve));

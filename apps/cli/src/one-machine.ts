@@ -7,8 +7,9 @@ import { ADMIN_KEY_FILE } from './data-folder.ts';
 import { noteServing, noteStart } from './last-start.ts';
 import { startOwnServers } from './own-servers.ts';
 import { neededForRepair } from './reach-install.ts';
+import { serviceNames } from './services.ts';
 import { startServices } from './start-services.ts';
-import { spreadServices } from './threads/spread.ts';
+import { spreadOverCores } from './threads/spread.ts';
 
 export interface OneMachine {
   url: string;
@@ -47,7 +48,7 @@ export async function startOneMachine(
   await noteStart(folder, { given: neededForRepair(env), servers, gateway });
 
   const settings = readSettings({ ...filled, ...servers });
-  await startServices(spreadServices(settings), settings, onStop);
+  await startServices(serviceNames, spreadOverCores(settings), settings, onStop);
   await noteServing(folder, onStop);
   return {
     url: gateway.url,

@@ -1,7 +1,7 @@
-import type { StartService } from '@godwit/runtime';
+import type { RunningService, ServiceContext, StartService } from '@godwit/runtime';
 
 /** Every service, in the order of stopping: first what takes in work, last what records it. */
-export const services = {
+const services = {
   gateway: () => import('@godwit/gateway'),
   replay: () => import('@godwit/replay'),
   scheduler: () => import('@godwit/scheduler'),
@@ -14,3 +14,8 @@ export const services = {
 export type ServiceName = keyof typeof services;
 
 export const serviceNames = Object.keys(services) as ServiceName[];
+
+/** Decides where a service runs. */
+export type Starter = (name: ServiceName, context: ServiceContext) => Promise<RunningService>;
+
+export const startHere: Starter = async (name, context) => (await services[name]()).start(context);

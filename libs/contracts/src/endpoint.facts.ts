@@ -17,7 +17,7 @@ export const endpointSaved = z.object({
   secrets: z.array(z.object({ sealed: z.string(), expiresAt: instant.nullable() })),
   /** The JSON of an object of custom headers, sealed in the same way. */
   sealedHeaders: z.string().nullable(),
-  /** The URL's password, sealed in the same way. Records of 0.1.0 have it in `url`. */
+  /** The URL's password, sealed in the same way. Records of version 1 have it in `url`. */
   sealedPassword: z.string().nullish(),
   paused: z.boolean(),
   /** The stretch of `events` that was published during the latest pause; `to` is exclusive, and null while it lasts. */

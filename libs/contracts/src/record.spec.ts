@@ -40,6 +40,6 @@ it("refuses another topic's facts", () => {
 });
 
 it('tells a newer format from rubbish', () => {
-  expect(() => decodeRecord(topics.events, Buffer.from('GW\x02 and so on'))).toThrow(NewerRecordError);
+  expect(() => decodeRecord(topics.events, Buffer.from('GW\x7f and so on'))).toThrow(NewerRecordError);
   expect(() => decodeRecord(topics.events, Buffer.from('{"hello":1}'))).toThrow('Not a Godwit record');
 });

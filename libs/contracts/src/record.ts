@@ -8,7 +8,8 @@ import type { Fact, Topic } from './topics.ts';
  * In the JSON, `body` is the body's length in bytes.
  */
 const MAGIC = 0x4757;
-const VERSION = 1;
+/** 2 has the layout of 1, and adds facts and fields that a reader of 1 would park or misread. */
+const VERSION = 2;
 const HEADER_BYTES = 7;
 
 export interface EncodedFact {

@@ -1,3 +1,4 @@
+import { isatty } from 'node:tty';
 import { pino, destination, type Logger } from 'pino';
 import pretty from 'pino-pretty';
 
@@ -6,9 +7,7 @@ export type Log = Logger;
 /** Goes to standard error: readable in a terminal, JSON anywhere else. */
 export const log: Log = pino(
   { base: null },
-  process.stderr.isTTY
-    ? pretty({ destination: 2, sync: true, singleLine: true })
-    : destination({ dest: 2, sync: true }),
+  isatty(2) ? pretty({ destination: 2, sync: true, singleLine: true }) : destination({ dest: 2, sync: true }),
 );
 
 /** Errors are logged by message only: database errors carry their query's parameters, which hold users' data. */

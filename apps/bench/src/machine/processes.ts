@@ -42,17 +42,22 @@ export function parseStat(stat: string): ProcessUse {
   };
 }
 
-/** The sum of each one's peak. It errs high: peaks need not coincide, and shared pages count in every process. */
+/** The sum of each one's peak. It errs high, since peaks need not coincide. */
 export function peakRssMib(processes: { pid: number }[]): number {
-  return sumOfStatusMib(processes, /^VmHWM:\s*(\d+)/m);
+  return residentMib(processes, 'VmHWM');
 }
 
 export function rssMib(processes: { pid: number }[]): number {
-  return sumOfStatusMib(processes, /^VmRSS:\s*(\d+)/m);
+  return residentMib(processes, 'VmRSS');
 }
 
-function sumOfStatusMib(processes: { pid: number }[], kib: RegExp): number {
-  return sum(processes.map(({ pid }) => Number(kib.exec(readProcessFile(pid, 'status'))?.[1] ?? 0))) / 1024;
+/** PostgreSQL's shared memory shows in each of its processes, and counts once. */
+function residentMib(processes: { pid: number }[], field: string): number {
+  const statuses = processes.map(({ pid }) => readProcessFile(pid, 'status'));
+  const kibs = (name: string) =>
+    statuses.map((status) => Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(status)?.[1] ?? 0));
+  const shared = kibs('RssShmem');
+  return (sum(kibs(field)) - sum(shared) + Math.max(0, ...shared)) / 1024;
 }
 
 /** Empty when the process has just ended. */

@@ -1,22 +1,21 @@
 import { availableParallelism } from 'node:os';
 import type { Settings } from '@godwit/runtime';
-import { membersNamed, type Member } from '../service-group.ts';
-import { serviceNames } from '../services.ts';
-import { inThreads } from './in-threads.ts';
+import { startHere, type Starter } from '../services.ts';
+import { ServiceThread } from './service-thread.ts';
 
 /** On fewer, Kafka and PostgreSQL fill what two threads leave, and more would only cost memory. */
 const LEAST_CORES_FOR_DISPATCHERS = 4;
 
-/** Every service, spread over the machine's cores. The gateway keeps the main thread. */
-export function spreadServices({ cores = availableParallelism(), partitions }: Settings): Member[] {
-  if (cores === 1) return membersNamed(serviceNames);
-  const dispatchers = dispatcherThreads(cores, partitions);
-  const others = serviceNames.filter((name) => name !== 'gateway' && (name !== 'dispatcher' || dispatchers === 0));
-  return [
-    ...membersNamed(['gateway']),
-    { name: 'dispatcher', start: inThreads(dispatchers, ['dispatcher']) },
-    { name: 'thread of the other services', start: inThreads(1, others) },
-  ];
+/** The gateway keeps the main thread, and the other services share a second. On a large machine, dispatchers get more. */
+export function spreadOverCores({ cores = availableParallelism(), partitions }: Settings): Starter {
+  const shared = new ServiceThread();
+  const dispatchers = Array.from({ length: dispatcherThreads(cores, partitions) }, () => new ServiceThread());
+  return async (name, context) => {
+    if (name === 'gateway' || cores === 1) return startHere(name, context);
+    if (name !== 'dispatcher' || dispatchers.length === 0) return shared.start(name, context);
+    const running = await Promise.all(dispatchers.map((thread) => thread.start(name, context)));
+    return { close: async () => void (await Promise.all(running.map((each) => each.close()))) };
+  };
 }
 
 /** Threads that only dispatch: half of the cores that the other two threads leave; the rest are for the servers. */

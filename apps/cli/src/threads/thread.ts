@@ -1,41 +1,47 @@
-// A thread that runs some services, and answers the main thread's questions about them.
+// The inside of a `ServiceThread`.
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
-import { log, metricsOfThread, Readiness, StartupError, type Settings } from '@godwit/runtime';
-import { membersNamed, ServiceGroup } from '../service-group.ts';
-import type { ServiceName } from '../services.ts';
+import { describeError, log, metricsOfThread, Readiness, StartupError } from '@godwit/runtime';
+import type { RunningService, Settings } from '@godwit/runtime';
+import { startHere, type ServiceName } from '../services.ts';
 
-export interface ThreadData {
-  names: ServiceName[];
-  settings: Settings;
+export type Questions = typeof questions;
+
+export interface Reply {
+  answer?: unknown;
+  failure?: Failure;
 }
-export type ThreadQuestions = typeof questions;
 
-/** An error loses its class between threads. */
-export interface Uncaught {
-  error: Error;
+/** An error would lose its class between threads, and may hold what cannot be sent. */
+export interface Failure {
+  message: string;
+  stack: string | undefined;
   ofStartup: boolean;
 }
 
-const { names, settings } = workerData as ThreadData;
-log.level = settings.logLevel;
-const readiness = new Readiness();
-const group = new ServiceGroup(membersNamed(names), { settings, readiness });
+const context = { settings: workerData as Settings, readiness: new Readiness() };
+log.level = context.settings.logLevel;
+const running = new Map<ServiceName, RunningService>();
 
 const questions = {
-  start: () => group.start(),
-  stop: () => group.stop(),
-  readiness: () => readiness.report(),
+  start: async (name: ServiceName) => void running.set(name, await startHere(name, context)),
+  close: async (name: ServiceName) => running.get(name)?.close(),
+  readiness: () => context.readiness.report(),
   metrics: metricsOfThread,
 };
 
-process.on('uncaughtException', (error) => {
-  parentPort?.postMessage({ error, ofStartup: error instanceof StartupError } satisfies Uncaught);
-});
+process.on('uncaughtException', (error) => parentPort?.postMessage(failureOf(error)));
 
-parentPort?.on('message', ({ question, port }: { question: keyof ThreadQuestions; port: MessagePort }) => {
-  // A rejection goes unanswered, and uncaught.
-  void questions[question]().then((answer) => {
-    port.postMessage(answer);
-    port.close();
-  });
-});
+parentPort?.on(
+  'message',
+  ({ question, args, port }: { question: keyof Questions; args: [ServiceName]; port: MessagePort }) => {
+    questions[question](...args).then(
+      (answer) => port.postMessage({ answer } satisfies Reply),
+      (error: unknown) => port.postMessage({ failure: failureOf(error) } satisfies Reply),
+    );
+  },
+);
+
+function failureOf(error: unknown): Failure {
+  const stack = error instanceof Error ? error.stack : undefined;
+  return { message: describeError(error), stack, ofStartup: error instanceof StartupError };
+}

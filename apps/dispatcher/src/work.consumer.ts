@@ -14,9 +14,10 @@ import { ShareMeter } from './share-meter.ts';
 
 /**
  * How much work one turn of the event loop takes in. Each turn also handles every answer that has come, so when the
- * dispatcher itself is the limit, reading slows down and the rest waits in Kafka.
+ * dispatcher itself is the limit, reading slows down and the rest waits in Kafka. At 256, a full load opened so many more
+ * connections that it took 50 MiB more, for a tenth more speed.
  */
-const WORK_PER_TURN = 256;
+const WORK_PER_TURN = 80;
 const BYTES_PER_WORK = 16 * 1024;
 const DEFERRAL_WORK = 1 / 8;
 /** How long a partition may be behind before its heaviest organization is set aside. */

@@ -82,12 +82,15 @@ function someOf<T extends { name: string }>(
 
 function addressesOf({ name, keyVariable }: Peer): Option {
   const help = `also measure this ${name}, whose key is in ${keyVariable}; repeat it with #SCENARIO,... for one set up for those`;
-  return new Option(`--${name} <url>`, help).argParser((text, earlier: PeerAddress[] = []) => {
+  return new Option(`--${name} <url>`, help).argParser((text, earlier: PeerAddress[] | undefined) => {
     const url = URL.parse(text);
     // It has to share the cores, and to reach receivers on loopback.
     if (url?.protocol !== 'http:' || ![LOOPBACK, 'localhost'].includes(url.hostname))
       throw new InvalidArgumentError(`Give a URL on this machine, such as http://${LOOPBACK}:8071.`);
-    return [...earlier, { port: Number(url.port || 80), scenarios: url.hash ? url.hash.slice(1).split(',') : [] }];
+    return [
+      ...(earlier ?? []),
+      { port: Number(url.port || 80), scenarios: url.hash ? url.hash.slice(1).split(',') : [] },
+    ];
   });
 }
 

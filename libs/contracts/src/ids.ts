@@ -5,8 +5,11 @@ export type IdPrefix = 'whk' | 'whe' | 'wha' | 'whr' | 'key' | 'req';
 const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
 const COUNTER_DIGITS = 4;
 const COUNTER_LIMIT = 32 ** COUNTER_DIGITS;
+const RANDOM_DIGITS = 12;
 
-const entropy = Buffer.alloc(12);
+/** Filled for many milliseconds at a time, since each call for random bytes is slow. */
+const entropy = Buffer.alloc(256 * RANDOM_DIGITS);
+let entropyUsed = entropy.length;
 let stemMs = 0;
 let stem = '';
 let counter = 0;
@@ -19,7 +22,11 @@ export function newId(prefix: IdPrefix, nowMs: number = Date.now()): string {
   if (nowMs > stemMs || counter === COUNTER_LIMIT) {
     stemMs = Math.max(nowMs, stemMs + 1);
     stem = base32(stemMs, 10);
-    for (const byte of randomFillSync(entropy)) stem += ALPHABET.charAt(byte & 31);
+    if (entropyUsed === entropy.length) {
+      randomFillSync(entropy);
+      entropyUsed = 0;
+    }
+    for (let digit = 0; digit < RANDOM_DIGITS; digit++) stem += ALPHABET.charAt(entropy.readUInt8(entropyUsed++) & 31);
     counter = 0;
   }
   return `${prefix}_${stem}${base32(counter++, COUNTER_DIGITS)}`;

@@ -8,6 +8,13 @@ import { newProducer, produce } from './produce.ts';
 /** One produce takes this much of a partition, or one record if that is larger; both fit Kafka's batch limit. */
 const RECORD_BYTES = 512 * 1024;
 const RECORDS_PER_PRODUCE = 250;
+/**
+ * A produce costs Kafka and its readers as much as dozens of facts. So one that many callers shared is followed by a rest,
+ * in which they can come back for the next. A few callers never wait.
+ */
+const REST_PER_CALLER_MS = 0.15;
+const LONGEST_REST_MS = 10;
+const FEW_CALLERS = 16;
 
 export interface WriterOptions {
   /** How long facts may gather before an idle writer sends them. Without it, they go at once. */
@@ -37,6 +44,8 @@ export class FactWriter<F extends Fact> {
   private readonly backOff: BackOff;
   private readonly closing = new AbortController();
   private sending = false;
+  /** Calls of `appendAll` since the last produce began. */
+  private callers = 0;
 
   constructor(
     private readonly cluster: Cluster,
@@ -63,6 +72,7 @@ export class FactWriter<F extends Fact> {
   }
 
   async appendAll(facts: readonly F[]): Promise<void> {
+    this.callers++;
     const stored = facts.map((fact) => this.append(fact));
     await (stored.length === 1 ? stored[0] : Promise.all(new Set(stored)));
   }
@@ -116,7 +126,11 @@ export class FactWriter<F extends Fact> {
     do {
       const { lingerMs } = this.options;
       await (lingerMs && this.pendingBytes < RECORD_BYTES ? sleep(lingerMs) : setImmediate());
+      const { callers } = this;
+      this.callers = 0;
       await this.send(this.queues.flatMap(nextToSend));
+      if (callers > FEW_CALLERS && this.pendingBytes < RECORD_BYTES)
+        await sleep(Math.min(callers * REST_PER_CALLER_MS, LONGEST_REST_MS));
     } while (this.queues.some((queue) => queue.length > 0));
     this.sending = false;
   }

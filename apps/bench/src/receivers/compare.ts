@@ -1,11 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { freePort, preparePostgres } from '@godwit/servers';
 import pg from 'pg';
 import { peakRssMib } from '../machine/processes.ts';
 import type { Options } from '../options.ts';
 import { align, format } from '../report.ts';
+import { temporaryFolder } from '../senders/godwit.sender.ts';
 import { SenderProcess } from '../senders/sender-process.ts';
 import { cameTrue, sleep } from '../waiting.ts';
 import { Deliverer } from './deliverer.ts';
@@ -34,9 +33,7 @@ const DRAIN_WITHIN_MS = 30_000;
 /** The receiver kit beside a receiver that makes one insert a request. Answers the report, a row a measurement. */
 export async function compareReceivers(options: Options, signal: AbortSignal): Promise<string> {
   await using cleanUp = new AsyncDisposableStack();
-  // Many systems keep /tmp in memory, where a sync to disk would cost nothing.
-  const folder = await mkdtemp(join(process.env.TMPDIR ?? '/var/tmp', 'godwit-bench-'));
-  cleanUp.defer(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }));
+  const folder = await temporaryFolder(cleanUp);
   const postgres = cleanUp.adopt(await preparePostgres(folder), (server) => server.stop());
   await postgres.start();
 

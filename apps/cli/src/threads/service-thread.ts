@@ -3,6 +3,8 @@ import { addMetricsOf, StartupError, type RunningService, type ServiceContext } 
 import type { ServiceName } from '../services.ts';
 import type { Failure, Questions, Reply } from './thread.ts';
 
+const ENDED = 'The thread has ended.';
+
 /** A thread for services, which begins with the first. They count towards this process's readiness and metrics. */
 export class ServiceThread {
   private worker: Worker | undefined;
@@ -28,16 +30,17 @@ export class ServiceThread {
     question: Name,
     ...args: Parameters<Questions[Name]>
   ): Promise<Awaited<ReturnType<Questions[Name]>>> {
+    const { worker } = this;
+    if (!worker || worker.threadId < 0) return Promise.reject(new Error(ENDED));
     return new Promise((resolve, reject) => {
-      const ended = () => reject(new Error('The thread has ended.'));
-      if (!this.worker || this.worker.threadId < 0) return ended();
+      const ended = () => reject(new Error(ENDED));
       const { port1, port2 } = new MessageChannel();
       port1.once('close', ended).once('message', ({ answer, failure }: Reply) => {
         if (failure) reject(errorOf(failure));
         else resolve(answer as Awaited<ReturnType<Questions[Name]>>);
         port1.close();
       });
-      this.worker.postMessage({ question, args, port: port2 }, [port2]);
+      worker.postMessage({ question, args, port: port2 }, [port2]);
     });
   }
 }

@@ -14,7 +14,11 @@ export function spreadOverCores({ cores = availableParallelism(), partitions }: 
     if (name === 'gateway' || cores === 1) return startHere(name, context);
     if (name !== 'dispatcher' || dispatchers.length === 0) return shared.start(name, context);
     const running = await Promise.all(dispatchers.map((thread) => thread.start(name, context)));
-    return { close: async () => void (await Promise.all(running.map((each) => each.close()))) };
+    return {
+      async close() {
+        await Promise.all(running.map((each) => each.close()));
+      },
+    };
   };
 }
 

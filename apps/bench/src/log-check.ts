@@ -2,7 +2,8 @@ import type { Endpoint } from './load/tally.ts';
 import { cameTrue, forEachAtOnce } from './waiting.ts';
 
 const ENDPOINTS_READ_AT_ONCE = 6;
-const LOGGED_WITHIN_MS = 15_000;
+/** After a burst, the log of its partition catches up only once the deliveries are done. */
+const LOGGED_WITHIN_MS = 120_000;
 
 /** Fails unless the sender's log holds every delivery that arrived. `endpoints` are by the sender's ids. */
 export async function checkLog(

@@ -142,7 +142,8 @@ export class Traffic {
         void call.then(() => this.unanswered.delete(call));
       }
       dueAt = Math.max(dueAt, Date.now() - MOST_BEHIND_MS) + 1000 / EVENTS_PER_SECOND;
-      if (dueAt > Date.now()) await sleep(dueAt - Date.now());
+      const waitMs = dueAt - Date.now();
+      if (waitMs > 0) await sleep(waitMs);
     }
     await Promise.all(this.unanswered);
   }
